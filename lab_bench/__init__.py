@@ -1,0 +1,1 @@
+"""Measure legal AI agents by the LAB-AA v1.1 method."""

@@ -1,0 +1,1 @@
+"""What Inspect imports to find the task, scorer and sandbox."""

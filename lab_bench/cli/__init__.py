@@ -1,0 +1,23 @@
+"""The `lab-bench` command. Each command's module keeps its heavy imports inside the function."""
+
+import sys
+
+import typer
+
+from lab_bench.errors import InputError
+
+app = typer.Typer(
+    help="Measure legal AI agents by the LAB-AA v1.1 method.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+def main() -> None:
+    try:
+        app()
+    except InputError as error:
+        print(f"lab-bench: {error}", file=sys.stderr)
+        sys.exit(2)
