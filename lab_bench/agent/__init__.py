@@ -1,0 +1,1 @@
+"""The agent: its tools and loop, and collecting what it submits."""

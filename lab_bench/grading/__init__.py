@@ -1,0 +1,1 @@
+"""The panel, the audit and their evidence."""

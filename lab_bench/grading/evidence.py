@@ -1,0 +1,54 @@
+"""Look up graders' quotes, and say where they stand."""
+
+from bisect import bisect_right
+from collections.abc import Iterable
+from itertools import accumulate
+from pathlib import PurePosixPath
+
+from lab_bench.documents.model import Document
+from lab_bench.grading.model import Evidence
+from lab_bench.text.quotes import Searchable
+
+CONTEXT = 300
+"""How many characters are kept on each side of a quote."""
+
+
+class Corpus:
+    """Documents in which quotes are looked up."""
+
+    def __init__(self, documents: Iterable[Document]) -> None:
+        self.documents = tuple(documents)
+        self._searchable = [Searchable(document.text) for document in self.documents]
+
+    def locate(self, quote: str, file: str = "") -> Evidence:
+        """Where the quote is. The named file is tried first; a right quote under a wrong name still counts."""
+        named = PurePosixPath(file).name.casefold()
+        pairs = sorted(
+            zip(self.documents, self._searchable, strict=True),
+            key=lambda pair: (pair[0].name != file, pair[0].name.rpartition("/")[2].casefold() != named),
+        )
+        for document, searchable in pairs:
+            if span := searchable.find(quote):
+                return evidence_at(document, span, quote)
+        return Evidence(quote=quote, file=file)
+
+    def locate_any(self, quote: str | None, file: str | None = "") -> Evidence | None:
+        """As `locate`, for a quote that a grader may leave empty."""
+        return self.locate(quote, file or "") if quote and quote.strip() else None
+
+
+def evidence_at(document: Document, span: tuple[int, int], quote: str | None = None) -> Evidence:
+    """Evidence for known offsets in a document's text."""
+    start, end = span
+    text = document.text
+    ends = list(accumulate(len(block.text) + 1 for block in document.blocks))
+    first, last = (document.blocks[bisect_right(ends, at)].place for at in (start, end - 1))
+    return Evidence(
+        quote=text[start:end] if quote is None else quote,
+        file=document.name,
+        place=first if first == last else f"{first} to {last}",
+        span=span,
+        before=text[max(start - CONTEXT, 0) : start],
+        found=text[start:end],
+        after=text[end : end + CONTEXT],
+    )

@@ -1,0 +1,57 @@
+"""What every stage's records share."""
+
+import hashlib
+import json
+from typing import Annotated, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+
+T = TypeVar("T")
+
+
+class Record(BaseModel):
+    """A frozen record that survives a trip through a log."""
+
+    model_config = ConfigDict(frozen=True, ser_json_bytes="base64", val_json_bytes="base64")
+
+
+class Typed(Record):
+    """A record that people type: a misspelt key is an error, and a number may stand for text."""
+
+    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+
+
+def _listed(value: object) -> object:
+    if value is None:
+        return ()
+    return value if isinstance(value, list | tuple) else (value,)
+
+
+Many = Annotated[tuple[T, ...], BeforeValidator(_listed)]
+"""A list that may be typed as its only item."""
+
+
+def digest(*parts: object) -> str:
+    """A fingerprint of values and records.
+
+    Fields at their default are left out, so that a new optional field changes no old fingerprint.
+    """
+
+    def plain(value: object) -> object:
+        if isinstance(value, BaseModel):
+            return value.model_dump(mode="json", exclude_defaults=True)
+        if isinstance(value, bytes):
+            return hashlib.sha256(value).hexdigest()
+        raise TypeError(f"cannot fingerprint a {type(value).__name__}")
+
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=plain).encode()).hexdigest()[:20]
+
+
+def field_errors(error: ValidationError) -> list[str]:
+    """Each fault as "criteria[2].id: what is wrong"."""
+    faults = []
+    for fault in error.errors(include_url=False):
+        path = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in fault["loc"])
+        message = fault["msg"].removeprefix("Value error, ")
+        faults.append(f"{path.lstrip('.')}: {message}" if path else message)
+    return faults

@@ -1,0 +1,1 @@
+"""Metrics, tables, prices and statistics."""

@@ -1,0 +1,1 @@
+"""Quotes, amounts and dates in running text, whatever their spelling."""
