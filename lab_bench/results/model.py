@@ -13,6 +13,8 @@ from lab_bench.taskset.model import LabTask, TaskSpec, area_of
 Price = dict[str, float]
 """Dollars per token, under the keys of litellm's table."""
 
+_SHORT = {"reasoning_effort": "effort", "fallback_models": "fallback"}
+
 
 class Subject(Record):
     """What is measured: a model and its settings. One row of a leaderboard."""
@@ -28,6 +30,16 @@ class Subject(Record):
 
     settings: dict[str, JsonValue] = {}
     """Those that can change the work: `reasoning_effort`, `fallback_models`, `max_turns` and the like."""
+
+    @property
+    def label(self) -> str:
+        if self.name:
+            return self.name
+        notes = [] if self.agent == "lab" else [self.agent]
+        for key, value in sorted(self.settings.items()):
+            shown = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+            notes.append(f"{_SHORT.get(key, key.replace('_', ' '))} {shown}")
+        return f"{self.model} ({'; '.join(notes)})" if notes else str(self.model)
 
 
 class PlannedTask(Record):
@@ -52,6 +64,7 @@ class RunInfo(Record):
     run_id: str | None = None
     """Shared by a run's log and those that resume it; None where Inspect's own task id does that."""
 
+    created: datetime
     subject: Subject
     """The log's header supplies the model and its settings where `model` is None and an agent ran."""
 

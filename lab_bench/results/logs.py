@@ -1,0 +1,192 @@
+"""How a result is kept in an Inspect log, and read back."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from inspect_ai.log import (
+    EvalLog,
+    EvalSample,
+    list_eval_logs,
+    read_eval_log,
+    read_eval_log_sample,
+    read_eval_log_sample_summaries,
+)
+from inspect_ai.model import GenerateConfig
+from inspect_ai.scorer import Score
+from pydantic import JsonValue
+
+from lab_bench.agent.submission import Submission
+from lab_bench.errors import InputError
+from lab_bench.records import Record, digest
+from lab_bench.results.explain import explain
+from lab_bench.results.metrics import METRICS, Tally, attempt_metrics, tally
+from lab_bench.results.model import Result, RunInfo, Subject
+
+SCORER = "lab_scorer"
+RUN_KEY = "lab_bench"
+"""The key of `RunInfo` in a log's metadata."""
+
+SUBMISSION_KEY = "lab_bench:submission"
+ANSWERS_KEY = "lab_bench:answers"
+"""Keys in a sample's store: its `Submission`, and the graders' replies for a later run to reuse."""
+
+_BULK = {"events", "events_data", "messages", "attachments", "timelines"}
+_DELIVERY = {
+    "max_retries",
+    "timeout",
+    "attempt_timeout",
+    "stream_idle_timeout",
+    "max_connections",
+    "adaptive_connections",
+    "cache",
+    "cache_prompt",
+    "batch",
+    "extra_headers",
+}
+_LIMITS = {"message_limit", "token_limit", "turn_limit", "time_limit", "working_limit", "cost_limit"}
+
+
+class Stub(Record):
+    """The little of a result that Inspect keeps in a sample's summary, where it is quick to read."""
+
+    attempt_id: str
+    finished: bool
+    """False where the attempt itself was cut short by a fault."""
+
+    task_fingerprint: str
+    tally: Tally
+    """As the graders left it, without rulings."""
+
+
+def score_of(result: Result) -> Score:
+    """A sample's score. A metric that is open, or doesn't apply, is NaN."""
+    counts = tally(result)
+    known = {name: bounds.value for name, bounds in attempt_metrics(counts).items()}
+    stub = Stub(
+        attempt_id=result.attempt.id,
+        finished=result.attempt.outcome != "incomplete",
+        task_fingerprint=result.task.fingerprint,
+        tally=counts,
+    )
+    return Score(
+        value={name: math.nan if (value := known.get(name)) is None else value for name in METRICS},
+        answer="incomplete" if counts.incomplete else result.grade.outcome,
+        explanation=explain(result),
+        metadata={"summary": stub.model_dump(mode="json"), "result": result.model_dump(mode="json")},
+    )
+
+
+def model_settings(config: GenerateConfig) -> dict[str, JsonValue]:
+    """The settings that can change what a model writes, as opposed to how it is reached."""
+    return config.model_dump(mode="json", exclude_none=True, exclude=_DELIVERY)
+
+
+@dataclass(frozen=True)
+class LoggedAttempt:
+    """A scored sample. Its contents are read on demand: a report's logs don't fit in memory."""
+
+    log: str
+    task: str
+    epoch: int
+    stub: Stub
+
+    def result(self) -> Result:
+        scores = self.sample(without=_BULK | {"store"}).scores or {}
+        with _reading(self.log):
+            return Result.model_validate((scores[SCORER].metadata or {})["result"])
+
+    def store(self) -> dict[str, Any]:
+        return self.sample(without=_BULK).store
+
+    def submission(self) -> Submission:
+        stored = self.store().get(SUBMISSION_KEY)
+        return Submission.model_validate(stored) if stored else Submission(attempt=self.result().attempt)
+
+    def sample(self, without: set[str]) -> EvalSample:
+        with _reading(self.log):
+            return read_eval_log_sample(self.log, self.task, self.epoch, exclude_fields=without)
+
+
+@dataclass(frozen=True)
+class Log:
+    """The index of one log."""
+
+    location: str
+    run: tuple[str, str]
+    """Equal for a log and those that resume or retry it."""
+
+    info: RunInfo
+    epochs: int
+    attempts: tuple[LoggedAttempt, ...]
+
+
+def read_logs(run: str | Path) -> list[Log]:
+    """The lab-bench logs of a RUN (a folder, an S3 prefix or one log), oldest first. There may be none."""
+    run = str(run)
+    single = run.endswith((".eval", ".json")) and not Path(run).is_dir()
+    with _reading(run):
+        names = [run] if single else [info.name for info in list_eval_logs(run)]
+    logs = [log for name in names if (log := _read_log(name.removeprefix("file://")))]
+    return sorted(logs, key=lambda log: log.info.created)
+
+
+def require_logs(runs: Sequence[str | Path]) -> list[Log]:
+    """The logs of RUNs that a user named, each once."""
+    logs: dict[str, Log] = {}
+    for run in runs:
+        if "://" not in str(run) and not Path(run).exists():
+            raise InputError(f"{run}: no such file or folder. Give a run's folder, or one .eval log.")
+        found = read_logs(run if "://" in str(run) else Path(run).resolve())
+        if not found:
+            raise InputError(f"{run}: holds no lab-bench log. Give a run's folder, or one .eval log.")
+        logs |= {log.location: log for log in found}
+    return sorted(logs.values(), key=lambda log: log.info.created)
+
+
+def _read_log(location: str) -> Log | None:
+    with _reading(location):
+        header = read_eval_log(location, header_only=True)
+        stored = (header.eval.metadata or {}).get(RUN_KEY)
+        if stored is None:
+            return None
+        if stored["format_version"] != 1:
+            raise InputError(f"{location}: written by a later lab-bench. Upgrade to read it.")
+        info = RunInfo.model_validate(stored)
+        attempts = tuple(
+            LoggedAttempt(
+                location, str(sample.id), sample.epoch, Stub.model_validate(score.metadata["summary"])
+            )
+            for sample in read_eval_log_sample_summaries(location)
+            if (score := (sample.scores or {}).get(SCORER)) and score.metadata
+        )
+    # `inspect score` replaces the grades and leaves the header's metadata as it was.
+    graders = attempts[0].result().grade.graders if attempts else info.graders
+    info = info.model_copy(update={"subject": _subject(info.subject, header), "graders": graders})
+    run = (location.rpartition("/")[0], info.run_id or header.eval.task_id)
+    return Log(location, run, info, header.eval.config.epochs or 1, attempts)
+
+
+def _subject(subject: Subject, header: EvalLog) -> Subject:
+    """Under `inspect eval`, the model and its settings are Inspect's options and not the task's."""
+    if subject.model is not None or subject.agent == "outside":
+        return subject
+    spec = header.eval
+    settings = subject.settings | model_settings(spec.model_generate_config.merge(header.plan.config))
+    settings |= spec.config.model_dump(mode="json", exclude_none=True, include=_LIMITS)
+    if spec.model_args:
+        settings["model_args"] = digest(spec.model_args)[:8]
+    return Subject(name=subject.name, model=spec.model, agent=spec.solver or subject.agent, settings=settings)
+
+
+@contextmanager
+def _reading(location: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(f"{location}: can't be read as a lab-bench log ({error!r:.300}).") from error
