@@ -1,0 +1,1 @@
+"""One converter a format. Each has `read(data, out)`."""

@@ -1,0 +1,161 @@
+"""An email: its headers, one body, then each attachment in turn."""
+
+import mimetypes
+import re
+from email import policy
+from email.message import Message
+from email.parser import BytesParser
+
+from lab_bench.documents import limits
+from lab_bench.documents.formats import html
+from lab_bench.documents.formats.text import decode, paragraphs
+from lab_bench.documents.model import ReaderError, UnreadableError
+from lab_bench.documents.output import Output
+from lab_bench.documents.reader import convert, suffix_of
+
+_HEADERS = ("From", "Sender", "Reply-To", "To", "Cc", "Bcc", "Date", "Subject", "Importance", "Sensitivity")
+_SIGNATURES = ("application/pkcs7-signature", "application/x-pkcs7-signature", "application/pgp-signature")
+# Mail programs label text with a narrower character set than they write.
+_SUPERSETS = {"iso-8859-1": "cp1252", "gb2312": "gb18030", "gbk": "gb18030", "ks_c_5601-1987": "cp949"}
+
+
+class _RawHeaders(policy.Compat32):
+    """Hands over each header untouched: the strict parsers raise on, or rewrite, a sloppy address."""
+
+    def header_fetch_parse(self, name: str, value: str) -> str:  # noqa: ARG002
+        raw = value.encode("utf-8", "surrogateescape")
+        return value if value.isascii() else decode(raw)
+
+
+def read(data: bytes, out: Output) -> None:
+    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
+        data = decode(data).encode()
+    limits.check("the email", data.count(b"\n"), 2 * limits.BLOCKS, "lines")
+    limits.check("the email", data.lower().count(b"\ncontent-type:"), limits.PARTS, "parts")
+    try:
+        message = BytesParser(policy=_RawHeaders()).parsebytes(data.removeprefix(b"\xef\xbb\xbf").lstrip())
+    except RecursionError as error:
+        raise limits.past("the nesting of the email", limits.ATTACHMENT_NESTING, "levels") from error
+    _check_nesting(message, out.depth)
+    _message(message, out)
+
+
+def _check_nesting(part: Message, depth: int) -> None:
+    limits.check("the nesting of the email", int(depth), limits.ATTACHMENT_NESTING, "levels")
+    for inner in _parts(part):
+        _check_nesting(inner, depth + 1)
+
+
+def _message(message: Message, out: Output) -> None:
+    for name in _HEADERS:
+        for value in message.get_all(name, []):
+            if text := _words(value):
+                out.add("headers", f"{name}: {text}")
+    attachments: list[Message] = []
+    _body(message, attachments, out)
+    for number, part in enumerate(attachments, 1):
+        _attachment(part, number, out)
+
+
+def _body(part: Message, attachments: list[Message], out: Output) -> None:
+    kind = part.get_content_type()
+    if any("Boundary" in type(defect).__name__ for defect in part.defects):
+        out.warn("The email's structure is damaged or cut short; part of it may be missing.")
+    if kind == "multipart/encrypted" or kind.endswith("pkcs7-mime"):
+        out.warn("The body is encrypted or sealed with S/MIME or PGP, and was not read.")
+    elif kind == "multipart/alternative" and part.is_multipart():
+        _alternatives(_parts(part), attachments, out)
+    elif part.is_multipart() and kind != "message/rfc822" and kind != "message/global":
+        for inner in _parts(part):
+            _body(inner, attachments, out)
+    elif kind in _SIGNATURES:
+        return
+    elif _is_body(part):
+        text = _text(part, out)
+        if kind == "text/html":
+            html.write(text, out, "body")
+        else:
+            for _, paragraph in paragraphs(_unflow(text, part)):
+                out.add("body", paragraph)
+    else:
+        attachments.append(part)
+
+
+def _is_body(part: Message) -> bool:
+    textual = (
+        part.get_content_type() in ("text/plain", "text/html") or part.get_content_maintype() == "multipart"
+    )
+    return textual and part.get_content_disposition() != "attachment" and not part.get_filename()
+
+
+def _alternatives(parts: list[Message], attachments: list[Message], out: Output) -> None:
+    """Show the last form that has text, as a mail program does: the plain one loses strikes and tables."""
+    shown = False
+    for part in reversed(parts):
+        if not (part.is_multipart() or _is_body(part)):
+            attachments.append(part)
+        elif not shown:
+            before = len(out.blocks)
+            _body(part, attachments, out)
+            shown = len(out.blocks) > before
+
+
+def _attachment(part: Message, number: int, out: Output) -> None:
+    kind = part.get_content_type()
+    name = _words(part.get_filename() or "")
+    title = f"attachment {name or number}"
+    inner = Output(out.view, out.depth + 1)
+    try:
+        if part.is_multipart() and part.get("Content-Transfer-Encoding", "").lower() != "base64":
+            for message in _parts(part):
+                _message(message, inner)
+        else:
+            convert(_bytes(part, inner), suffix_of(name) or mimetypes.guess_extension(kind) or "", inner)
+    except (UnreadableError, ReaderError) as error:
+        out.add(title, f"[{title}: not read]")
+        out.warn(f"The {title} was not read: {error}")
+        return
+    document = inner.document(name)
+    out.add(title, f"[{title}]")
+    for block in document.blocks:
+        out.add(f"{title}, {block.place}", block.text)
+    out.add(title, f"[end of {title}]")
+    for warning in document.warnings:
+        out.warn(f"In {title}: {warning}")
+
+
+def _parts(part: Message) -> list[Message]:
+    payload = part.get_payload() if part.is_multipart() else []
+    return [inner for inner in payload if isinstance(inner, Message)]
+
+
+def _bytes(part: Message, out: Output) -> bytes:
+    if part.is_multipart():  # An attached email in base64, which the parser took for an email's plain body.
+        part = _parts(part)[0]
+        part["Content-Transfer-Encoding"] = "base64"
+    data = part.get_payload(decode=True)
+    if any("Base64" in type(defect).__name__ for defect in part.defects):
+        out.warn("The email's base64 encoding is damaged; some text may be wrong or missing.")
+    return data if isinstance(data, bytes) else b""
+
+
+def _text(part: Message, out: Output) -> str:
+    data = _bytes(part, out)
+    charset = part.get_content_charset("utf-8")
+    try:
+        return data.decode(_SUPERSETS.get(charset, charset)).replace("\r\n", "\n")
+    except (LookupError, ValueError):
+        return decode(data, out)
+
+
+def _unflow(text: str, part: Message) -> str:
+    if str(part.get_param("format")).lower() != "flowed":
+        return text
+    joint = "" if str(part.get_param("delsp")).lower() == "yes" else " "
+    return re.sub(r"(?<!--) \n(?=[^>\n]) ?", joint, text)
+
+
+def _words(value: str) -> str:
+    """A header's value on one line, with its encoded words decoded."""
+    line = " ".join(value.split())
+    return " ".join(str(policy.default.header_factory("Subject", line)).split()) if "=?" in line else line

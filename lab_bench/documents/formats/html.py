@@ -1,0 +1,184 @@
+"""HTML as a browser shows it."""
+
+import re
+from collections.abc import Callable
+
+from lxml import etree
+
+from lab_bench.documents import limits
+from lab_bench.documents.clauses import Outline
+from lab_bench.documents.formats.text import decode
+from lab_bench.documents.numerals import numeral
+from lab_bench.documents.ooxml import Element, check_parser, integer
+from lab_bench.documents.output import MERGED, Output, mark, raised, row
+
+_SKIPPED = frozenset({"head", "script", "style", "template", "title", "xml"})
+_HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+_BLOCKS = _HEADINGS | {
+    *("address", "article", "aside", "blockquote", "caption", "center", "dd", "details", "div", "dl", "dt"),
+    *("fieldset", "figcaption", "figure", "footer", "form", "header", "hr", "legend", "li", "main", "nav"),
+    *("ol", "p", "pre", "section", "summary", "table", "td", "th", "tr", "ul"),
+}
+_LIST_TYPES = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
+_HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|font-size\s*:\s*0(?![.\d])", re.IGNORECASE)
+_STRUCK = re.compile(r"text-decoration[^;]{0,60}line-through", re.IGNORECASE)
+_SPACE = re.compile(r"[ \t\n\f]+")
+# Stand-ins, while the page is one string, for the edge of a block and for a heading.
+_EDGE, _HEADING = "\x1e", "\x1d"
+
+
+def read(data: bytes, out: Output) -> None:
+    write(decode(data, out), out)
+
+
+def write(source: str, out: Output, place: str | None = None) -> None:
+    """`place` locates every block, for HTML that is part of another file."""
+    outline = Outline()
+    for text in _Page(source, out, place or "page").blocks():
+        plain = text.replace(_HEADING, "").strip()
+        here = place or outline.advance(plain, heading=_HEADING in text)
+        out.add(here, f"# {plain}" if _HEADING in text and plain else plain)
+
+
+def to_text(source: str, out: Output, place: str) -> str:
+    return "\n".join(_Page(source, out, place).blocks()).replace(_HEADING, "")
+
+
+class _Page:
+    def __init__(self, source: str, out: Output, place: str) -> None:
+        self._out, self._place = out, place
+        limits.check("the HTML", source.count("<"), limits.XML_TAGS, "tags")
+        parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
+        # Browsers show what follows a closing tag, where mail gateways add their notices; libxml2 drops it.
+        source = re.sub(r"(?i)</(?:body|html)\s*>|[\x00\x1d-\x1f]", "", source)
+        self._root = etree.fromstring(f"{source} ".encode(errors="replace"), parser)
+        check_parser(parser, "the HTML")
+        self._rules: dict[str, str] = {}
+        for sheet in () if self._root is None else self._root.iter("style"):
+            self._read_rules(sheet.text or "")
+
+    def _read_rules(self, sheet: str) -> None:
+        """Plain class and id rules only. One inside `@media` may not apply, so it hides nothing."""
+        depth, selectors = 0, ""
+        for text, brace in re.findall(r"([^{}]*+)([{}]|$)", sheet):
+            if brace == "{":
+                depth, selectors = depth + 1, text if depth == 0 else ""
+            elif brace:
+                for selector in selectors.split(","):
+                    self._rules[selector.strip()] = text
+                depth, selectors = max(0, depth - 1), ""
+
+    def blocks(self) -> list[str]:
+        return [] if self._root is None else _split(self._render(self._root, preformatted=False))
+
+    def _render(self, element: Element, *, preformatted: bool) -> str:
+        tag = str(element.tag)
+        if tag in _SKIPPED:
+            return ""
+        preformatted |= tag == "pre"
+        if tag == "table":
+            text = self._table(element)
+        elif tag in ("br", "img", "input", "select"):
+            text = self._control(element)
+        else:
+            if tag in ("ol", "ul"):
+                _number_items(element)
+            parts = [_flow(element.text, preformatted)]
+            for child in element:
+                parts += [self._render(child, preformatted=preformatted), _flow(child.tail, preformatted)]
+            text = "".join(parts)
+        text = self._decorate(element, text)
+        return f"{_EDGE}{text}{_EDGE}" if tag in _BLOCKS else text
+
+    def _decorate(self, element: Element, text: str) -> str:
+        tag = element.tag
+        selectors = [
+            f"{prefix}.{name}" for name in element.get("class", "").split() for prefix in ("", str(tag))
+        ] + [f"#{element.get('id')}"]
+        style = ";".join([*(self._rules.get(s, "") for s in selectors), element.get("style", "")])
+        markup = self._out.view == "markup"
+        hidden = _HIDDEN.search(style)
+        # Mail layouts set a font size of zero on a container, and a real size on what it holds.
+        if element.get("hidden") is not None or (hidden and not ("size" in hidden[0] and len(element))):
+            if not markup and _split(text):
+                self._out.gap("Hidden text was left out", self._place)
+            return _each(text, lambda part: mark("hidden", part)) if markup else ""
+        if tag == "del":
+            return _each(text, lambda part: mark("deleted", part)) if markup else ""
+        if tag == "ins" and markup:
+            return _each(text, lambda part: mark("inserted", part))
+        if tag in ("s", "strike") or _STRUCK.search(style):
+            return _each(text, lambda part: mark("struck", part))
+        if tag == "sup":
+            return raised(text)
+        if tag in _HEADINGS:
+            return _HEADING + text
+        if tag == "li" and _split(text):
+            return element.get("label", "•") + " " + text.lstrip(_EDGE + " ")
+        address = element.get("href", "") if tag == "a" else ""
+        if address and not address.startswith(("#", "data:", "javascript:")) and text.strip():
+            return text if address.removeprefix("mailto:").rstrip("/") in text else f"{text} <{address}>"
+        return text
+
+    def _control(self, element: Element) -> str:
+        if element.tag == "br":
+            return "\n"
+        if element.tag == "img":
+            if element.get("width") not in ("0", "1"):
+                self._out.gap("Pictures were not read", self._place)
+            return mark("picture", element.get("alt", ""))
+        if element.tag == "select":
+            options = list(element.iter("option"))
+            chosen = [option for option in options if option.get("selected") is not None] or options[:1]
+            return ", ".join(option.text or "" for option in chosen)
+        kind = element.get("type", "").lower()
+        if kind in ("checkbox", "radio"):
+            return "☐ " if element.get("checked") is None else "☒ "
+        return "" if kind in ("hidden", "password") else element.get("value", "")
+
+    def _table(self, table: Element) -> str:
+        lines = [_flow(table.text, False)]
+        covered: dict[int, int] = {}
+        """For each column, the last row that a cell above reaches."""
+        items = [i for part in table for i in (part if part.tag in ("thead", "tbody", "tfoot") else [part])]
+        for number, item in enumerate(items):
+            if item.tag != "tr":
+                lines += [self._render(item, preformatted=False), _flow(item.tail, False)]
+                continue
+            cells: list[str] = []
+            for cell in item:
+                while covered.get(len(cells), -1) >= number:
+                    cells.append(MERGED)
+                span = min(max(1, integer(cell.get("colspan"), 1)), 100)
+                last = number + integer(cell.get("rowspan"), 1) - 1
+                covered.update(dict.fromkeys(range(len(cells), len(cells) + span), last))
+                content = self._render(cell, preformatted=False) + _flow(cell.tail, False)
+                cells += [content, *[MERGED] * (span - 1)]
+            if len(item) == 1 and len(cells) == 1:  # A frame for layout, as most mail has.
+                lines.append(self._decorate(item, cells[0]))
+            else:
+                texts = ("\n".join(_split(cell.replace(_HEADING, ""))) for cell in cells)
+                lines += [self._decorate(item, row(texts)), _flow(item.tail, False)]
+        return _EDGE.join(lines)
+
+
+def _number_items(element: Element) -> None:
+    number = integer(element.get("start"), 1)
+    for item in element.iterchildren("li"):
+        number = integer(item.get("value"), number)
+        style = _LIST_TYPES.get(item.get("type") or element.get("type", ""), "decimal")
+        item.set("label", f"{numeral(number, style)}." if element.tag == "ol" else "•")
+        number += 1
+
+
+def _flow(text: str | None, preformatted: bool) -> str:
+    return text or "" if preformatted else _SPACE.sub(" ", text or "")
+
+
+def _split(text: str) -> list[str]:
+    blocks = (re.sub(r" ?\n ?", "\n", re.sub(" {2,}", " ", block)).strip() for block in text.split(_EDGE))
+    return [block for block in blocks if block.strip(_HEADING + " ")]
+
+
+def _each(text: str, change: Callable[[str], str]) -> str:
+    return _EDGE.join(change(part) for part in text.split(_EDGE))

@@ -1,0 +1,48 @@
+"""Plain text, in any common encoding."""
+
+from collections.abc import Iterator
+
+import chardet
+
+from lab_bench.documents import limits
+from lab_bench.documents.model import UnreadableError
+from lab_bench.documents.output import Output
+
+_LINES_IN_A_BLOCK = 10
+
+
+def read(data: bytes, out: Output) -> None:
+    for place, text in paragraphs(decode(data, out)):
+        out.add(place, text)
+
+
+def decode(data: bytes, out: Output | None = None) -> str:
+    encoding = chardet.detect(data, max_bytes=len(data), prefer_superset=True)["encoding"]
+    if encoding is None:
+        raise UnreadableError("the file is mislabelled or damaged: it holds binary data, not text.")
+    text = data.decode(encoding, "replace")
+    limits.check("the text", len(text), limits.CHARACTERS, "characters")
+    if out and "\ufffd" in text:
+        out.warn("Some characters could not be decoded, and are shown as \ufffd.")
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def split_lines(text: str) -> list[str]:
+    limits.check("the text", text.count("\n"), limits.BLOCKS, "lines")
+    return text.split("\n")
+
+
+def paragraphs(text: str) -> Iterator[tuple[str, str]]:
+    """Runs of lines, each with its place. A run after a blank line starts with one."""
+    run: list[str] = []
+    gap = started = False
+    for number, line in enumerate([*split_lines(text), ""], 1):
+        blank = not line.strip()
+        if run and (blank or len(run) == _LINES_IN_A_BLOCK):
+            first, last = number - len(run), number - 1
+            yield f"line {first}" if first == last else f"lines {first}-{last}", "\n" * gap + "\n".join(run)
+            run, gap, started = [], False, True
+        if blank:
+            gap = started
+        else:
+            run.append(line.rstrip())

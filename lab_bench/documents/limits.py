@@ -1,0 +1,33 @@
+"""What the reader refuses. Each limit is far above what a legal matter holds; docs/reading.md lists them."""
+
+from lab_bench.documents.model import UnreadableError
+
+MB = 1024 * 1024
+
+FILE_BYTES = 100 * MB
+UNPACKED_BYTES = 400 * MB
+"""Everything inside an Office file, pictures included."""
+XML_BYTES = 150 * MB
+XML_TAGS = 6_000_000
+"""In one part. A parsed tag takes far more memory than its bytes."""
+PARTS = 20_000
+"""Files inside an Office file, or parts of an email."""
+NESTING = 256
+"""Levels of XML or HTML. This is libxml2's own limit."""
+ATTACHMENT_NESTING = 20
+PAGES = 5_000
+CHARACTERS = 30_000_000
+BLOCKS = 1_000_000
+
+SECONDS = 180.0
+MEMORY_BYTES = 4096 * MB
+
+
+def past(what: str, limit: int, unit: str) -> UnreadableError:
+    amount = f"{limit // MB} MB" if unit == "bytes" else f"{limit:,} {unit}"
+    return UnreadableError(f"{what} is past the limit of {amount}. Split it into smaller files.")
+
+
+def check(what: str, amount: int, limit: int, unit: str) -> None:
+    if amount > limit:
+        raise past(what, limit, unit)
