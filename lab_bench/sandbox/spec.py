@@ -1,0 +1,77 @@
+"""From a sandbox's name to the settings that Inspect needs for it."""
+
+import hashlib
+import os
+from pathlib import Path
+from typing import Any
+
+import yaml
+from inspect_ai.util import SandboxEnvironmentSpec
+from platformdirs import user_cache_path
+
+from lab_bench.bundled import bundled
+from lab_bench.errors import InputError
+from lab_bench.sandbox.image import ensure_image, image_tag
+from lab_bench.sandbox.provider import NAME, LabDockerConfig
+
+
+def sandbox_spec(
+    name: str, image: str | None = None, *, max_containers: int | None = None
+) -> SandboxEnvironmentSpec:
+    """The sandbox of this name, running `image` if one is given and otherwise ours.
+
+    `max_containers` limits the containers that lab-docker runs at once, not counting samples being graded.
+    """
+    if max_containers is not None and (name != NAME or max_containers < 1):
+        raise InputError(f"A limit on containers must be 1 or more, and needs the {NAME} sandbox.")
+    if name == NAME:
+        return SandboxEnvironmentSpec(NAME, LabDockerConfig(image=image, max_containers=max_containers))
+    if name == "docker":
+        compose = _template("compose.yaml")
+        compose["services"]["default"]["image"] = ensure_image(image)
+        return SandboxEnvironmentSpec("docker", str(_saved("compose.yaml", compose)))
+    if name == "k8s":
+        return _kubernetes(image or image_tag())
+    if name == "local":
+        if image:
+            raise InputError(f"The local sandbox can't run the image {image}. Use {NAME}, or name no image.")
+        return SandboxEnvironmentSpec("local")
+    raise InputError(f"There is no sandbox named {name!r}. Choose {NAME}, docker, k8s or local.")
+
+
+def _kubernetes(image: str) -> SandboxEnvironmentSpec:
+    try:
+        from k8s_sandbox import K8sSandboxEnvironmentConfig
+    except ImportError as error:
+        raise InputError(
+            "The k8s sandbox needs an extra. Install it: pip install 'lab-bench[k8s]'"
+        ) from error
+    values = _template("helm-values.yaml")
+    for container in (values["services"]["default"], *values["extraContainers"]):
+        container["image"] = image
+    # By default the provider only warns of a restart, and the attempt would be scored as if nothing had happened.
+    config = K8sSandboxEnvironmentConfig(
+        values=_saved("helm-values.yaml", values), restarted_container_behavior="raise"
+    )
+    return SandboxEnvironmentSpec("k8s", config)
+
+
+def _template(name: str) -> dict[str, Any]:
+    return dict(yaml.safe_load((bundled("sandbox") / name).read_text(encoding="utf-8")))
+
+
+def _saved(name: str, settings: dict[str, Any]) -> Path:
+    """A file that outlasts this process, because a log names it and a retry reads it."""
+    text = yaml.safe_dump(settings, sort_keys=False)
+    path = user_cache_path("lab-bench") / "sandbox" / hashlib.sha256(text.encode()).hexdigest()[:12] / name
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        # Another run may be reading it.
+        draft = path.with_suffix(f".{os.getpid()}")
+        draft.write_text(text, encoding="utf-8")
+        draft.replace(path)
+    except OSError as error:
+        raise InputError(
+            f"{path}: {error.strerror}. Set XDG_CACHE_HOME to a folder that you can write."
+        ) from error
+    return path
