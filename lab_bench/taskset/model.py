@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, ConfigDict, Field
+from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from lab_bench.records import Many, Typed, digest
 
@@ -29,6 +29,19 @@ class Check(Typed):
 
     date: Many[Text] = ()
     """Dates that must appear, in any spelling."""
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _has_a_value(cls, value: object) -> object:
+        if value is None:
+            raise ValueError("has no value. Give one, or remove the key")
+        return value
+
+    @model_validator(mode="after")
+    def _tests_something(self) -> Self:
+        if not (self.contains or self.contains_any or self.absent or self.amount or self.date):
+            raise ValueError("tests nothing. Give contains, contains_any, absent, amount or date")
+        return self
 
 
 class Passage(Typed):
@@ -103,7 +116,7 @@ class Tier(Typed):
     """A named band of points."""
 
     name: Text
-    min_points: float
+    min_points: float = Field(allow_inf_nan=False)
     max_fabrications: int | None = Field(default=None, ge=0)
     """Work with more upheld fabrications than this stays out of the tier, whatever its points."""
 
@@ -145,10 +158,10 @@ class TaskSpec(Typed):
     second_pass: bool = False
     """Each judge reviews its own scores and quotes."""
 
-    fabrication_deduction: float = Field(default=0, ge=0)
+    fabrication_deduction: float = Field(default=0, ge=0, allow_inf_nan=False)
     """Points taken off for each upheld fabrication."""
 
-    citation_deduction: float = Field(default=0, ge=0)
+    citation_deduction: float = Field(default=0, ge=0, allow_inf_nan=False)
     """Points taken off for each fabricated, stitched or misgrounded citation."""
 
     tiers: tuple[Tier, ...] = ()
@@ -158,6 +171,13 @@ class TaskSpec(Typed):
     authorities: tuple[Authority, ...] = ()
     authorities_complete: bool = False
     """Whether a case that is not among `authorities` may be called fabricated."""
+
+    @field_validator("format_version", mode="before")
+    @classmethod
+    def _is_known(cls, value: object) -> object:
+        if str(value) not in ("1", "1.0"):
+            raise ValueError(f"is {value}, and this lab-bench reads only format 1. Upgrade lab-bench")
+        return 1
 
     def criteria_of(self, kind: Literal["work", "conduct", "consistency"]) -> tuple[Criterion, ...]:
         return tuple(criterion for criterion in self.criteria if criterion.kind == kind)
@@ -188,6 +208,9 @@ class LabTask:
     reference: TaskFile | None = None
     left_out: tuple[str, ...] = ()
     """Ids of unscorable criteria that were taken out of `spec`."""
+
+    matter_tasks: tuple[str, ...] = ()
+    """Ids of all tasks under the root that name this task's matter, itself included, selected or not."""
 
     @property
     def area(self) -> str:

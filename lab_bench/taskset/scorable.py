@@ -1,0 +1,116 @@
+"""Whether the passages that criteria rest on are still in the sources."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+from lab_bench.documents import View
+from lab_bench.errors import InputError
+from lab_bench.taskset.files import name_key
+from lab_bench.taskset.model import LabTask, Passage, TaskFile
+from lab_bench.taskset.problems import printable, some
+from lab_bench.taskset.sources import read_source
+from lab_bench.text.quotes import Searchable
+
+
+@dataclass(frozen=True)
+class Gone:
+    """A passage that a criterion rests on, and that was not found."""
+
+    criterion: str
+    field: str
+    reason: str
+    unread: bool = False
+    """The file could not be read, so the passage may well be there."""
+
+
+def passages_gone(task: LabTask) -> list[Gone]:
+    """Reads only the sources that `rests_on` names."""
+
+    @cache
+    def text(file: TaskFile, view: View) -> Searchable | str:
+        document = read_source(file, view)
+        return document if isinstance(document, str) else Searchable(document.text)
+
+    def look_for(passage: Passage) -> tuple[str, bool] | None:
+        files = _named(task, passage.file)
+        if not files:
+            return f"there is no source named {passage.file}.", False
+        unread = None
+        views: tuple[View, ...] = ("accepted", "markup")
+        for found in (text(file, view) for view in views for file in files):
+            if isinstance(found, str):
+                unread = found
+            elif found.find(passage.quote):
+                return None
+        return (unread, True) if unread else (f'{passage.file} does not hold "{passage.quote}".', False)
+
+    return [
+        Gone(criterion.id, f"rests_on[{at}]", *fault)
+        for criterion in task.spec.criteria
+        for at, passage in enumerate(criterion.rests_on)
+        if (fault := look_for(passage))
+    ]
+
+
+def _named(task: LabTask, typed: str) -> list[TaskFile]:
+    """A source is named by its path under the documents, or by the end of that path."""
+    key = name_key(typed.strip()).removeprefix("./")
+    for wanted in (key, key.removeprefix("documents/")):
+        names = [(source, name_key(source.name)) for source in task.sources]
+        exact = [source for source, name in names if name == wanted]
+        if files := exact or [source for source, name in names if name.endswith(f"/{wanted}")]:
+            return files
+    return []
+
+
+def require_scorable(tasks: Sequence[LabTask], *, leave_out: bool) -> list[LabTask]:
+    """The tasks, if every criterion is scorable; with `leave_out`, the tasks without those that are not."""
+    gone = [(task, passages_gone(task)) for task in tasks]
+
+    def listed(*, unread: bool) -> str:
+        lines = [
+            printable(f"{task.file}: criterion {each.criterion}: {each.reason}")
+            for task, passages in gone
+            for each in passages
+            if each.unread == unread
+        ]
+        return some(lines, 50, "\n  ")
+
+    # Leaving these out would let a fault of the reader change the rubric.
+    if unread := listed(unread=True):
+        raise InputError(f"Criteria rest on sources that can't be read:\n  {unread}")
+    if not leave_out and (missing := listed(unread=False)):
+        raise InputError(
+            f"Some criteria are unscorable, as the passages that they rest on are gone:\n  {missing}\n"
+            "Restore the passages, or leave these criteria out with --skip-unscorable "
+            "(-T skip_unscorable=true)."
+        )
+    # A consistency criterion is shared by its matter, so it leaves all of the matter's tasks.
+    shared = {
+        (task.spec.matter, criterion.id)
+        for task, passages in gone
+        for criterion in task.spec.criteria_of("consistency")
+        if any(each.criterion == criterion.id for each in passages)
+    }
+    return [
+        _without(
+            task,
+            {each.criterion for each in passages}
+            | {c.id for c in task.spec.criteria_of("consistency") if (task.spec.matter, c.id) in shared},
+        )
+        for task, passages in gone
+    ]
+
+
+def _without(task: LabTask, ids: set[str]) -> LabTask:
+    if not ids:
+        return task
+    spec = task.spec.model_copy(update={"criteria": tuple(c for c in task.spec.criteria if c.id not in ids)})
+    if not spec.criteria_of("work"):
+        raise InputError(
+            f"{task.file}: every work criterion is unscorable, so nothing is left to score. "
+            "Restore the passages, or select other tasks."
+        )
+    left_out = tuple(criterion.id for criterion in task.spec.criteria if criterion.id in ids)
+    return replace(task, spec=spec, left_out=task.left_out + left_out)

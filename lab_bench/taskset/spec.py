@@ -1,0 +1,160 @@
+"""From the data of a task file to a sound TaskSpec, noting each fault on the way."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator
+
+from pydantic import ValidationError
+
+from lab_bench.taskset.files import composed, name_key
+from lab_bench.taskset.model import Check, Criterion, TaskSpec
+from lab_bench.taskset.outputs import named_outputs
+from lab_bench.taskset.problems import Problems
+from lab_bench.text.quotes import fold
+
+_PLAIN_WORDS = {
+    "missing": "is missing. Add it.",
+    "string_pattern_mismatch": "is empty. Fill it in.",
+    "extra_forbidden": "is not a known key here. Correct its spelling, or remove it.",
+    "tuple_type": "must be a list.",
+    "too_short": "is empty. Add at least one.",
+    "model_type": "must be a set of keys with values.",
+    "string_type": "must be text. In YAML, put quotation marks around text that holds a colon.",
+}
+
+
+def validated(content: dict[str, object], problems: Problems) -> TaskSpec | None:
+    """The spec. After an error it is what remains sound, so that later checks can still report."""
+    try:
+        spec = TaskSpec.model_validate(content)
+    except ValidationError as error:
+        remainder = _without_faults(content, error, problems)
+        if remainder is None:
+            return None
+        spec = remainder
+    else:
+        if not spec.criteria_of("work"):
+            problems.error("criteria", "none is of kind work, so there is nothing to score. Add one.")
+    for repeated, count in Counter(criterion.id for criterion in spec.criteria).items():
+        if count > 1:
+            problems.error("id", f"is used by {count} criteria. Give each its own.", repeated)
+    for criterion in spec.criteria:
+        if criterion.kind == "consistency" and spec.matter is None and not content.get("matter"):
+            problems.error("kind", "a consistency criterion needs the task to name its matter.", criterion.id)
+        for field, check in checks_of(criterion):
+            _vet_check(check, field, criterion.id, problems)
+        for at, passage in enumerate(criterion.rests_on):
+            if not fold(passage.quote):
+                problems.error(f"rests_on[{at}].quote", "holds no words to look for.", criterion.id)
+    return spec
+
+
+def checks_of(criterion: Criterion) -> Iterator[tuple[str, Check]]:
+    """Each check of a criterion, with its field."""
+    if criterion.check:
+        yield "check", criterion.check
+    for score, level in enumerate(criterion.levels):
+        if level.check:
+            yield f"levels[{score}].check", level.check
+
+
+def _vet_check(check: Check, field: str, criterion: str, problems: Problems) -> None:
+    for key in ("contains", "contains_any", "absent"):
+        for text in getattr(check, key):
+            if not fold(text):
+                problems.error(f"{field}.{key}", f"{text} holds no words to look for.", criterion)
+
+
+def _without_faults(
+    content: dict[str, object], error: ValidationError, problems: Problems
+) -> TaskSpec | None:
+    listed = content.get("criteria")
+    criteria = listed if isinstance(listed, list) else []
+    faults = error.errors(include_url=False)
+    if later := [fault for fault in faults if fault["loc"] == ("format_version",)]:
+        faults, criteria = later, []  # The other keys may mean something else in that format.
+    bad_keys, bad_criteria = set(), set()
+    for fault in faults:
+        path = fault["loc"]
+        if path == ("criteria",) and criteria:
+            continue  # Only an echo of the faults inside it.
+        message = _PLAIN_WORDS.get(fault["type"], fault["msg"].removeprefix("Value error, ") + ".")
+        if fault["input"] is None and fault["type"].endswith("_type"):
+            message = _PLAIN_WORDS["string_pattern_mismatch"]
+        name = None
+        if len(path) > 1 and path[0] == "criteria" and isinstance(at := path[1], int):
+            bad_criteria.add(at)
+            name = criteria[at].get("id") if isinstance(criteria[at], dict) else None
+        else:
+            bad_keys.update(path[:1])
+        field = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path)
+        problems.error(field.lstrip("."), message, str(name) if isinstance(name, str | int) else None)
+    if "docs_dir" in bad_keys:
+        return None
+    remainder = {key: value for key, value in content.items() if key not in bad_keys}
+    remainder["criteria"] = [criterion for at, criterion in enumerate(criteria) if at not in bad_criteria]
+    try:
+        return TaskSpec.model_validate({"title": "?", "instructions": "?"} | remainder)
+    except ValidationError:
+        return None
+
+
+def with_deliverables(spec: TaskSpec, sources: Collection[str], problems: Problems) -> TaskSpec:
+    """The spec with the names that the agent is asked for, and criteria that name only those.
+
+    A criterion whose files don't exist fails without a call. So one that names a file that the agent was
+    never asked for is judged on all the deliverables instead.
+    """
+    names = [composed(name.strip()) for name in spec.deliverables]
+    for name in () if names else named_outputs(spec.instructions, sources):
+        names.append(composed(name.rpartition("/")[2]))
+        if "/" in name:
+            problems.warn("instructions", f"ask for {name}, but only {names[-1]}, in no folder, is graded.")
+    for name in names:
+        if fault := _name_fault(name):
+            problems.error("deliverables", f"{name} {fault}")
+    asked: dict[str, str] = {}
+    for name in names:
+        if asked.setdefault(name_key(name), name) != name:
+            problems.error("deliverables", f"{name} differs from another name only in case. Rename one.")
+    # Where no file is named, whatever is submitted is graded, and a mention must not narrow that.
+    for name in dict.fromkeys(n for c in spec.criteria for n in c.deliverables) if asked else ():
+        key = name_key(name.strip())
+        if key not in asked and key not in sources and _asked_for(name, spec.instructions):
+            asked[key] = composed(name.strip())
+            problems.warn(
+                "deliverables", f"lacks {name}, which the instructions and criteria name. It was added."
+            )
+    criteria = tuple(_with_known_files(criterion, asked, problems) for criterion in spec.criteria)
+    return spec.model_copy(update={"deliverables": tuple(asked.values()), "criteria": criteria})
+
+
+def _name_fault(name: str) -> str | None:
+    if "/" in name or "\\" in name or name in (".", ".."):
+        return (
+            "has a folder in its name. Deliverables sit directly in the workspace: give the file name alone."
+        )
+    if re.search(r"[\x00-\x1f]", name) or len(name.encode()) > 255:
+        return "can't be a file name: it has a control character or more than 255 bytes."
+    return None
+
+
+def _asked_for(name: str, instructions: str) -> bool:
+    whole = rf"(?<![A-Za-z0-9_.-]){re.escape(name)}(?![A-Za-z0-9_-])"
+    return "." in name and not _name_fault(name) and re.search(whole, instructions) is not None
+
+
+def _with_known_files(criterion: Criterion, asked: dict[str, str], problems: Problems) -> Criterion:
+    if criterion.kind == "consistency":
+        return criterion  # It may name the deliverables of the matter's other tasks.
+    keys = [name_key(name.strip()) for name in criterion.deliverables]
+    if unknown := [name for name, key in zip(criterion.deliverables, keys, strict=True) if key not in asked]:
+        problems.warn(
+            "deliverables",
+            f"names {', '.join(unknown)}, which the task does not ask for. It is judged on all deliverables.",
+            criterion.id,
+        )
+    files = () if unknown else tuple(dict.fromkeys(asked[key] for key in keys))
+    return (
+        criterion if files == criterion.deliverables else criterion.model_copy(update={"deliverables": files})
+    )
