@@ -35,11 +35,12 @@ class Subject(Record):
     def label(self) -> str:
         if self.name:
             return self.name
-        notes = [] if self.agent == "lab" else [self.agent]
+        notes = [] if self.agent == "lab" or self.model is None else [self.agent]
         for key, value in sorted(self.settings.items()):
             shown = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
             notes.append(f"{_SHORT.get(key, key.replace('_', ' '))} {shown}")
-        return f"{self.model} ({'; '.join(notes)})" if notes else str(self.model)
+        head = self.model or self.agent
+        return f"{head} ({'; '.join(notes)})" if notes else head
 
 
 class PlannedTask(Record):

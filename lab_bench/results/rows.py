@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 
 from lab_bench.grading.model import Graders
@@ -45,12 +46,12 @@ class Row:
 
     logs: tuple[str, ...]
 
-    @property
+    @cached_property
     def group(self) -> str:
         """Equal for rows that may be ranked together."""
         return digest(self.graders, self.tasks)
 
-    @property
+    @cached_property
     def id(self) -> str:
         return digest(self.subject, self.group)
 

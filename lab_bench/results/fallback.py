@@ -1,0 +1,78 @@
+"""What a fallback chain did, and what difference it made."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+
+from lab_bench.results.aggregate import task_means
+from lab_bench.results.leaderboard import HEADLINE, AttemptFigures, Difference, Fallback, Span
+from lab_bench.results.metrics import task_metrics
+from lab_bench.results.rows import Row
+from lab_bench.results.stats import mean_interval, rate_interval
+
+SETTING = "fallback_models"
+
+
+def fallback_of(
+    row: Row, rows: Sequence[Row], figures: Mapping[str, Sequence[AttemptFigures]]
+) -> Fallback | None:
+    """`rows` are those of its group, and `figures` holds their attempts by row id."""
+    attempts, chain = figures[row.id], row.subject.settings.get(SETTING) or []
+    served = sum((Counter(attempt.fallbacks) for attempt in attempts), Counter[str]())
+    if not chain and not served:
+        return None
+    tasks = tuple(sorted({attempt.task for attempt in attempts if attempt.fallbacks}))
+    finished = [attempt for attempt in attempts if attempt.finished]
+    seen = bool(finished) and all(attempt.calls is not None for attempt in finished)
+    twin = next((other for other in rows if chain and _is_twin(other, row)), None)
+    return Fallback(
+        chain=tuple(map(str, chain if isinstance(chain, list) else [chain])),
+        status="used" if served else "enabled, never used" if seen else "enabled, use unknown",
+        calls=sum(attempt.calls or 0 for attempt in attempts),
+        calls_served=served.total(),
+        tasks_served=len(tasks),
+        served_by=served,
+        task_ids=tasks,
+        twin=twin.id if twin else None,
+        score_difference=_score_difference(attempts, figures[twin.id]) if twin else None,
+        cost_difference=_cost_difference(attempts, figures[twin.id]) if twin else None,
+    )
+
+
+def _is_twin(plain: Row, row: Row) -> bool:
+    first, second = (
+        each.subject.model_copy(
+            update={
+                "settings": {key: value for key, value in each.subject.settings.items() if key != SETTING}
+            }
+        )
+        for each in (plain, row)
+    )
+    return first == second and not plain.subject.settings.get(SETTING)
+
+
+def _score_difference(ours: Sequence[AttemptFigures], theirs: Sequence[AttemptFigures]) -> Difference:
+    new, base = (task_metrics(attempt.tally for attempt in side)[HEADLINE] for side in (ours, theirs))
+    lows = [new[task].low - base[task].high for task in new]
+    highs = [new[task].high - base[task].low for task in new]
+    # A difference lies from -1 to 1, so it is a rate on another scale.
+    low, high = (rate_interval([float(each + 1) / 2 for each in side]) for side in (lows, highs))
+    return Difference(
+        mean=Span(low=float(sum(lows) / len(new)), high=float(sum(highs) / len(new))),
+        interval=(2 * low[0] - 1, 2 * high[1] - 1),
+        tasks=len(new),
+    )
+
+
+def _cost_difference(ours: Sequence[AttemptFigures], theirs: Sequence[AttemptFigures]) -> Difference | None:
+    if any(attempt.finished and attempt.usage.cost is None for attempt in (*ours, *theirs)):
+        return None
+    new, base = (
+        task_means((a.task, a.usage.cost.total) for a in side if a.finished and a.usage.cost)
+        for side in (ours, theirs)
+    )
+    changes = [new[task] - base[task] for task in new if task in base]
+    if not changes:
+        return None
+    mean = fmean(changes)
+    return Difference(mean=Span(low=mean, high=mean), interval=mean_interval(changes), tasks=len(changes))

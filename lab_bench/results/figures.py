@@ -1,0 +1,130 @@
+"""Reduce one result to the figures that a leaderboard needs."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from lab_bench.results.facts import ModelFacts
+from lab_bench.results.leaderboard import (
+    AttemptFigures,
+    AttemptPoints,
+    Marks,
+    MatterOutcome,
+    Span,
+    Tokens,
+    Usage,
+)
+from lab_bench.results.metrics import tally
+from lab_bench.results.model import Result
+from lab_bench.results.points import conduct_rate, faults, points, vetoes
+from lab_bench.results.prices import PARTS, Cost, cost_of
+from lab_bench.results.rows import Entry
+from lab_bench.results.rulings import reviewed, standing_rulings
+from lab_bench.taskset.model import area_of
+from lab_bench.usage import Call
+
+Facts = Callable[[str], ModelFacts]
+
+NOT_LOGGED = "No log holds a score for this attempt."
+
+
+def figures_of(entry: Entry, result: Result | None, facts: Facts) -> AttemptFigures:
+    task, area = entry.task.id, area_of(entry.task.id)
+    if result is None:
+        return AttemptFigures(
+            task=task, repeat=entry.repeat, area=area, tally=entry.tally, faults=(NOT_LOGGED,)
+        )
+    grade, spec, calls = result.grade, result.task.spec, result.attempt.calls
+    marks, flags, matter = marks_of(result), grade.audit.flags if grade.audit else (), grade.consistency
+    unpriced = {c.served_by for c in (*(calls or ()), *grade.calls) if _cost(result, [c]) is None}
+    return AttemptFigures(
+        task=task,
+        repeat=entry.repeat,
+        area=area,
+        title=spec.title,
+        logged=True,
+        finished=result.attempt.outcome != "incomplete",
+        outcome="incomplete" if marks.tally.incomplete else grade.outcome,
+        faults=tuple(faults(result)),
+        tally=marks.tally,
+        points=marks.points,
+        conduct_rate=marks.conduct_rate,
+        usage=usage_of(result, facts),
+        unpriced=tuple(sorted(unpriced)),
+        calls=None if calls is None else len(calls),
+        summed_usage=any(call.total for call in calls or ()),
+        fallbacks=Counter(call.served_by for call in calls or () if call.fallback),
+        audit_method=grade.audit.method if grade.audit else None,
+        upheld=tuple((flag.category, flag.severity) for flag in flags if flag.status == "upheld"),
+        dismissed=sum(flag.status == "dismissed" for flag in flags),
+        set_aside=sum(flag.status == "set_aside" for flag in flags),
+        citations=Counter[str](c.status for c in grade.citations.citations) if grade.citations else None,
+        matter=spec.matter,
+        needs_consistency=bool(spec.criteria_of("consistency")),
+        consistency=matter
+        and MatterOutcome(
+            tasks=matter.tasks,
+            failed=tuple(criterion.title for criterion in vetoes(matter)),
+            complete=not matter.panel.ungraded,
+        ),
+        rulings=len(standing_rulings(result)),
+        reviewed=marks_of(reviewed(result)) if result.rulings else None,
+    )
+
+
+def marks_of(result: Result) -> Marks:
+    spec, scored, conduct = result.task.spec, points(result), conduct_rate(result)
+    options = (spec.tiers, spec.fabrication_deduction, spec.citation_deduction)
+    return Marks(
+        tally=tally(result),
+        points=AttemptPoints(
+            total=scored.total,
+            earned=Span.of(scored.earned),
+            net=Span.of(scored.net),
+            deduction=scored.deduction,
+            fabrications=scored.fabrications,
+            tier=scored.tier,
+            awaiting_decision=len(scored.awaiting),
+            graded=any(options) or any(c.levels or c.reserved for c in spec.criteria_of("work")),
+        ),
+        conduct_rate=Span.of(conduct) if conduct else None,
+    )
+
+
+def usage_of(result: Result, facts: Facts) -> Usage:
+    def grading(role: str) -> float | None:
+        cost = _cost(result, [call for call in result.grade.calls if call.role == role])
+        return None if cost is None else cost.total
+
+    attempt = result.attempt
+    usage = Usage(
+        panel_cost=grading("panel"),
+        audit_cost=grading("audit"),
+        citations_cost=grading("citations"),
+        turns=attempt.turns,
+        wall_seconds=attempt.wall_seconds,
+    )
+    calls = attempt.calls
+    if calls is None or not all(call.counted for call in calls):
+        return usage
+    known = [(call, facts(call.served_by if call.fallback else call.model)) for call in calls]
+    decode = [c.output_tokens / f.output_speed for c, f in known if f.output_speed]
+    compute = [
+        f.active_parameters * (c.prompt_tokens / 5 + c.output_tokens) / 1e6
+        for c, f in known
+        if f.active_parameters
+    ]
+    return usage.model_copy(
+        update={
+            "cost": _cost(result, calls),
+            "tokens": Tokens(**{part: sum(getattr(call, part) for call in calls) for part in PARTS}),
+            "decode_seconds": float(sum(decode)) if len(decode) == len(calls) else None,
+            "compute_proxy": float(sum(compute)) if len(compute) == len(calls) else None,
+        }
+    )
+
+
+def _cost(result: Result, calls: Sequence[Call]) -> Cost | None:
+    costs = [cost_of(call, result.prices.get(call.served_by)) for call in calls]
+    if any(cost is None for cost in costs):
+        return None
+    return Cost(**{part: sum(getattr(cost, part) for cost in costs) for part in PARTS})

@@ -1,0 +1,330 @@
+"""The leaderboard's records. Dumped as JSON, they are `leaderboard.json`.
+
+Rates are fractions from 0 to 1, money is dollars, and None is unknown. "Per task" averages repeats first.
+"""
+
+from datetime import date, datetime
+from typing import Literal
+
+from pydantic import Field, JsonValue, computed_field
+
+from lab_bench.agent.submission import Outcome
+from lab_bench.grading.model import Graders
+from lab_bench.records import Record
+from lab_bench.results.metrics import Bounds, Tally
+from lab_bench.results.prices import Cost
+
+HEADLINE = "gated_all_pass"
+TITLES = {
+    "gated_all_pass": "Gated all-pass",
+    "all_pass": "All-pass",
+    "gated_near_pass_1": "Gated near-pass (1)",
+    "gated_near_pass_2": "Gated near-pass (2)",
+    "criterion_pass_rate": "Criterion pass rate",
+    "material_per_task": "Material flags per task",
+    "minor_per_task": "Minor flags per task",
+}
+
+
+class Span(Record):
+    """A figure, or the lowest and highest value that missing grades leave open for it."""
+
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, bounds: Bounds) -> "Span":
+        return cls(low=float(bounds.low), high=float(bounds.high))
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def value(self) -> float | None:
+        return self.low if self.low == self.high else None
+
+
+class Scores(Record):
+    """The protocol's metrics over some tasks. A rate is None while it is open, a count if none was audited."""
+
+    gated_all_pass: float | None
+    all_pass: float | None
+    gated_near_pass_1: float | None
+    gated_near_pass_2: float | None
+    criterion_pass_rate: float | None
+    material_per_task: float | None
+    minor_per_task: float | None
+    tasks: int
+    tasks_incomplete: int
+    tasks_audited: int
+    bounds: dict[str, tuple[float, float]]
+    """Of the rates that are open."""
+
+    intervals: dict[str, tuple[float, float]]
+    """95%, with the task as the unit. That of an open rate reaches out from both bounds."""
+
+    def span(self, metric: str) -> Span | None:
+        """A metric's value or bounds. None for a flag count where no task was audited."""
+        value = getattr(self, metric)
+        low, high = self.bounds.get(metric, (value, value))
+        return None if low is None else Span(low=low, high=high)
+
+
+class Tokens(Record):
+    input: float = 0
+    cache_read: float = 0
+    cache_write: float = 0
+    reasoning: float = 0
+    answer: float = 0
+
+
+class Usage(Record):
+    """Of one attempt, or per task. All is the agent's but the three costs named for graders."""
+
+    cost: Cost | None = None
+    panel_cost: float | None = None
+    audit_cost: float | None = None
+    citations_cost: float | None = None
+    tokens: Tokens | None = None
+    turns: float | None = None
+    wall_seconds: float | None = None
+    decode_seconds: float | None = None
+    compute_proxy: float | None = None
+
+
+class FlagCount(Record):
+    """The upheld flags of one category and severity, in attempts whose audit is finished."""
+
+    category: str
+    severity: str
+    count: int
+    per_task: float | None
+
+
+class Difference(Record):
+    """A mean of differences paired by task."""
+
+    mean: Span
+    interval: tuple[float, float] | None
+    """95%. None for the cost of a single task."""
+
+    tasks: int
+
+
+class Fallback(Record):
+    """What a row's fallback chain did."""
+
+    chain: tuple[str, ...]
+    status: Literal["used", "enabled, never used", "enabled, use unknown"]
+    calls: int
+    calls_served: int
+    tasks_served: int
+    served_by: dict[str, int]
+    """Calls, by the model that served them."""
+
+    task_ids: tuple[str, ...] = ()
+    """Private."""
+
+    twin: str | None = None
+    """The id of the row that differs only in having no fallback."""
+
+    score_difference: Difference | None = None
+    """This row's headline less the twin's."""
+
+    cost_difference: Difference | None = None
+
+
+class PointsSummary(Record):
+    """Sums over tasks. The first three are None while no log holds some task's rubric."""
+
+    total: int | None
+    earned: Span | None
+    net: Span | None
+    deduction: float
+    fabrications: float
+    awaiting_decision: int
+    """Reserved criteria that no person has ruled on, over all attempts."""
+
+    tiers: dict[str, int] = Field(default_factory=dict)
+    """Attempts in each tier. Private."""
+
+
+class Matter(Record):
+    name: str
+    status: Literal["consistent", "vetoed", "open"]
+    failed: tuple[str, ...]
+    """The titles of the consistency criteria that a judge failed in any repeat."""
+
+
+class Consistency(Record):
+    """Counts of the matters that have consistency criteria."""
+
+    consistent: int
+    vetoed: int
+    open: int
+    matters: tuple[Matter, ...] = ()
+    """Private."""
+
+
+class Reviewed(Scores):
+    """The scores with people's rulings in force."""
+
+    rulings: int
+    points: PointsSummary | None
+    conduct_rate: Span | None
+
+
+class AttemptPoints(Record):
+    total: int
+    earned: Span
+    net: Span
+    deduction: float
+    fabrications: int
+    tier: str | None
+    awaiting_decision: int
+    graded: bool
+    """Whether the task uses levels, deductions, tiers or reserved decisions."""
+
+
+class Marks(Record):
+    """What rulings can change of an attempt."""
+
+    tally: Tally
+    """`metrics.attempt_metrics` gives its metrics."""
+
+    points: AttemptPoints | None = None
+    conduct_rate: Span | None = None
+
+
+class MatterOutcome(Record):
+    tasks: tuple[str, ...]
+    failed: tuple[str, ...]
+    complete: bool
+
+
+class AttemptFigures(Marks):
+    """What is kept of an attempt once its result has been read. Private."""
+
+    task: str
+    repeat: int
+    area: str
+    title: str = ""
+    """Empty where no log holds the attempt."""
+
+    logged: bool = False
+    finished: bool = False
+    """False where a fault cut the attempt short. Its usage is then left out of the row's."""
+
+    outcome: Outcome = "incomplete"
+    """`incomplete` also where only its verdicts or audit are."""
+
+    faults: tuple[str, ...] = ()
+    usage: Usage = Usage()
+    unpriced: tuple[str, ...] = ()
+    calls: int | None = None
+    summed_usage: bool = False
+    fallbacks: dict[str, int] = Field(default_factory=dict)
+    audit_method: str | None = None
+    upheld: tuple[tuple[str, str], ...] = ()
+    """The category and severity of each upheld flag."""
+
+    dismissed: int = 0
+    set_aside: int = 0
+    citations: dict[str, int] | None = None
+    matter: str | None = None
+    needs_consistency: bool = False
+    consistency: MatterOutcome | None = None
+    rulings: int = 0
+    reviewed: Marks | None = None
+
+
+class Standing(Scores):
+    """One row: a model and its settings."""
+
+    id: str
+    """`Row.id`."""
+
+    name: str
+    group: str
+    """The id of its `Group`."""
+
+    rank: tuple[int, int]
+    """The best and worst place in its group, by the headline, that the paired tests allow."""
+
+    model: str | None
+    agent: str
+    settings: dict[str, JsonValue]
+    family: str | None
+    release_date: date | None
+    profile: str
+    created: datetime
+    attempts: int
+    outcomes: dict[str, int]
+    """Attempts by outcome, with every outcome as a key."""
+
+    flags: tuple[FlagCount, ...]
+    """Each category at each severity."""
+
+    flags_dismissed: int
+    flags_set_aside: int
+    areas: dict[str, Scores]
+    usage: Usage
+    """Per task."""
+
+    unpriced: tuple[str, ...]
+    """Models that served a call, for the agent or a grader, whose cost is unknown."""
+
+    fallback: Fallback | None
+    economy: tuple[str, ...]
+    """Labels for cheaper ways of grading."""
+
+    audit_methods: dict[str, int]
+    related_graders: tuple[str, ...]
+    """Judges, or the auditor, from the graded model's family."""
+
+    points: PointsSummary | None
+    """None unless a task uses levels, deductions, tiers or reserved decisions."""
+
+    conduct_rate: Span | None
+    consistency: Consistency | None
+    citations: dict[str, int] | None
+    """Citations by status. None unless they were checked."""
+
+    reviewed: Reviewed | None
+    notice: str | None
+    """`OFFLINE_NOTICE`, where it applies."""
+
+    notes: tuple[str, ...]
+    """Sentences for a reader: incomplete tasks, vetoes, related graders, economy, fallback, unknown prices."""
+
+    logs: tuple[str, ...] = ()
+    """Private."""
+
+    details: tuple[AttemptFigures, ...] = Field(default=(), exclude=True)
+    """One for each of `Row.entries`, in order. Private, and in the tables rather than the JSON."""
+
+
+class Group(Record):
+    """Rows with the same tasks and graders. Only these are ranked together."""
+
+    id: str
+    label: str
+    """A, B and so on."""
+
+    graders: Graders
+    tasks: int
+    differences: tuple[str, ...]
+    """How it differs from the first group, in sentences."""
+
+    notice: str | None
+
+
+class Leaderboard(Record):
+    format_version: Literal[1] = 1
+    public: bool
+    """Whether it holds aggregates only."""
+
+    groups: tuple[Group, ...]
+    rows: tuple[Standing, ...]
+    """By group, and the best first."""
+
+    def rows_of(self, group: Group) -> tuple[Standing, ...]:
+        return tuple(row for row in self.rows if row.group == group.id)
