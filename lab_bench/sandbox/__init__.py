@@ -1,4 +1,4 @@
-"""The agent's machine: our Docker provider, its image, and the same isolation on Inspect's other providers."""
+"""The agent's machine: our Docker provider, its image, and the same isolation on other providers."""
 
 from lab_bench.sandbox.engine import SandboxFault, engine_problem
 from lab_bench.sandbox.image import ensure_image

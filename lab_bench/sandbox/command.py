@@ -89,7 +89,7 @@ class _Execution:
         finally:
             stream.close()
 
-        if self.preamble.status is None:
+        if self.preamble.status != 0:
             if ending == "timed out":
                 # It may yet start, so a second try could run it twice.
                 raise SandboxFault(f"Docker took over {ENGINE_SECONDS} seconds to start a command.")
@@ -121,7 +121,7 @@ class _Execution:
         await stream.send(self._command.input)
 
     async def _receive(self, stream: Stream) -> int | Literal["timed out", "flooded", "closed"]:
-        """Read up to the runner's reports. The streams themselves stay open while a background process lives."""
+        """Read up to the runner's reports, since a background process may keep the streams open."""
         with anyio.move_on_after(ENGINE_SECONDS) as clock:
             while self.stdout.status is None or self.stderr.status is None:
                 if (frame := await stream.receive()) is None:
@@ -150,6 +150,7 @@ class _Execution:
                 state = await in_thread(lambda: self._container.api.exec_inspect(exec_id))
             # A dying container also kills the runner, so the status counts only if the keeper still answers.
             await self._container.ask("ping")
-            if not state["Running"] and state["ExitCode"]:
+            # Only death by a signal: the engine reports a broken connection as status 126.
+            if not state["Running"] and (state["ExitCode"] or 0) > 128:
                 return int(state["ExitCode"])
         raise SandboxFault("Docker lost the connection to a running command.")

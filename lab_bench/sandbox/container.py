@@ -55,7 +55,7 @@ def script(name: str) -> tuple[str, ...]:
 
 
 class Container:
-    """A container that lives no longer than this process: the engine removes it when our line to it closes."""
+    """A container that can't outlive this process: the engine removes it when our line to it closes."""
 
     api: docker.APIClient
 
@@ -115,7 +115,7 @@ class Container:
             await in_thread(lambda: put_sources(self.api, self.name, sources))
 
     async def ask(self, request: str) -> int:
-        """Have the keeper kill the processes of a mark, or "all", or none ("ping"). Returns how many it found.
+        """Have the keeper kill the processes of a mark, "all", or none ("ping"). Returns how many it found.
 
         A reply also proves that the engine and the container are alive.
         """
@@ -136,7 +136,7 @@ class Container:
         raise SandboxFault(f"The container {self.name} has not answered for {ENGINE_SECONDS} seconds.")
 
     async def remove(self) -> None:
-        """Remove the container, however far it got. A failure is logged, since the agent's work is not at stake."""
+        """Remove the container, however far it got. A failure is only logged: it must not lose any work."""
         if not hasattr(self, "api"):
             return
         if self._line:

@@ -179,7 +179,7 @@ class LabDocker(SandboxEnvironment):
         cwd: str | None = None,
         env: dict[str, str] | None = None,
         user: str | None = None,
-        timeout: int | None = None,
+        timeout: int | None = None,  # noqa: ASYNC109
         timeout_retry: bool = True,  # noqa: ARG002 (no command is run twice)
         concurrency: bool = True,  # noqa: ARG002 (no process is started on the host)
     ) -> ExecResult[str]:
@@ -251,7 +251,7 @@ class LabDocker(SandboxEnvironment):
 
 
 async def release_sandbox() -> None:
-    """Remove the current sample's container ahead of grading. Other providers keep theirs to the sample's end."""
+    """Remove the sample's container ahead of grading. Other providers keep theirs to the sample's end."""
     if environment := current_lab_docker():
         await environment.release()
 

@@ -24,7 +24,7 @@ _UNPACK_SECONDS = 600
 
 
 async def place_sources(files: Mapping[str, Path]) -> None:
-    """Copy the files, in one archive, to `documents/` in the working directory. Keys are relative POSIX names."""
+    """Copy the files, in one archive, to `documents/` in the workspace. Keys are relative POSIX names."""
     if ours := current_lab_docker():
         await (await ours.container()).put_sources(files)
     elif container := await _docker_container(sandbox()):

@@ -24,6 +24,9 @@ def sandbox_spec(
     """
     if max_containers is not None and (name != NAME or max_containers < 1):
         raise InputError(f"A limit on containers must be 1 or more, and needs the {NAME} sandbox.")
+    if name == NAME and image is None and max_containers is None:
+        # A log drops empty settings, and Inspect then can't read them back.
+        return SandboxEnvironmentSpec(NAME)
     if name == NAME:
         return SandboxEnvironmentSpec(NAME, LabDockerConfig(image=image, max_containers=max_containers))
     if name == "docker":
@@ -49,7 +52,7 @@ def _kubernetes(image: str) -> SandboxEnvironmentSpec:
     values = _template("helm-values.yaml")
     for container in (values["services"]["default"], *values["extraContainers"]):
         container["image"] = image
-    # By default the provider only warns of a restart, and the attempt would be scored as if nothing had happened.
+    # By default a restart is only a warning, and the interrupted attempt would be scored.
     config = K8sSandboxEnvironmentConfig(
         values=_saved("helm-values.yaml", values), restarted_container_behavior="raise"
     )
