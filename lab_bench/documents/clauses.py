@@ -41,6 +41,16 @@ class Outline:
             parts = [self._annex, self._heading, f"item {items}" if items else paragraph]
         return ", ".join(filter(None, parts)) or "start"
 
+    @property
+    def within(self) -> str:
+        """The clause or heading alone, for a thing that has its own address inside it."""
+        return re.sub(r"(?:^|, )(?:paragraph \d+|start)$", "", self.place)
+
+    @staticmethod
+    def opens_clause(text: str) -> bool:
+        """For a table cell, where a bare number is more often a figure, and a short text a reference."""
+        return len(text) > 100 and bool(_NAMED.match(text) or _DECIMAL.match(text))
+
     def advance(self, text: str, *, label: str = "", heading: bool = False) -> str:
         """`label` is an automatic number, `text` what follows it."""
         text = text.strip()[:300]

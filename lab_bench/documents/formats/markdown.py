@@ -19,6 +19,6 @@ def read(data: bytes, out: Output) -> None:
         fenced ^= line.lstrip().startswith("```")
         if not fenced:
             outline.advance(line.lstrip("# ").replace("*", ""), heading=bool(_HEADING.match(line)))
-        place = re.sub(r"(?:^|, )(?:paragraph \d+|start)$", "", outline.place)
+        place = outline.within
         out.add(f"{place}, line {number}" if place else f"line {number}", "\n" * gap + line)
         gap = False

@@ -1,11 +1,68 @@
-"""A presentation."""
+"""A presentation: each slide's shapes, then its notes and comments."""
 
-from lab_bench.documents.ooxml import Package
-from lab_bench.documents.output import Output
+from collections.abc import Iterator
+
+from lab_bench.documents.drawings import Drawings
+from lab_bench.documents.ooxml import Element, Package, R, attribute, children
+from lab_bench.documents.output import Output, mark
 
 
 def read(data: bytes, out: Output) -> None:
     package = Package(data, out)
-    for number, part in enumerate(package.related(package.open_main("pptx")[0], "slide"), 1):
-        for paragraph in package.xml(part).iter("{*}p"):
-            out.add(f"slide {number}", "".join(t.text or "" for t in paragraph.iter("{*}t")))
+    main, root = package.open_main("pptx")
+    authors = {
+        author.get("id"): author.get("name", "")
+        for kind in ("commentAuthors", "authors")
+        for author in children(package.related_xml(main, kind), "*")
+    }
+    templates: dict[str, Element | None] = {}
+    standing: dict[str, None] = {}
+    for number, entry in enumerate(root.iterfind("{*}sldIdLst/{*}sldId"), 1):
+        place = f"slide {number}"
+        part = package.target(main, entry.get(R + "id"))
+        slide = package.optional_xml(part)
+        if part is None or slide is None:
+            out.gap("Damaged slides were not read", place)
+            continue
+        layouts = package.related(part, "slideLayout")[:1]
+        for template in (*layouts, *(m for name in layouts for m in package.related(name, "slideMaster"))):
+            if template not in templates:
+                templates[template] = package.optional_xml(template)
+                standing |= dict.fromkeys(
+                    _standing_text(Drawings(package, template, out, "slide master"), templates[template])
+                )
+        out.label(place, f"[{place}, hidden]" if slide.get("show") in ("0", "false") else f"[{place}]")
+        for tree in slide.iterfind("{*}cSld/{*}spTree"):
+            tree[:] = sorted(
+                tree, key=lambda shape: attribute(shape, "./*/*/{*}ph", "type") not in ("title", "ctrTitle")
+            )
+            for line in Drawings(package, part, out, place).shapes(
+                tree, templates[layouts[0]] if layouts else None
+            ):
+                out.add(place, line)
+        for notes in package.related(part, "notesSlide"):
+            for tree in children(package.optional_xml(notes), "{*}cSld/{*}spTree"):
+                text = "\n".join(Drawings(package, notes, out, place).shapes(tree))
+                out.add(f"{place}, notes", mark("speaker notes", text))
+        for comments in package.related(part, "comments"):
+            for comment in _comments(package.optional_xml(comments), authors):
+                out.add(f"{place}, comment", comment)
+    out.label("slide master", "[on the slide master]")
+    for line in standing if out.blocks else ():
+        out.add("slide master", line)
+
+
+def _standing_text(drawings: Drawings, template: Element | None) -> Iterator[str]:
+    """What a layout prints on its slides, such as a privilege legend. Its placeholders are only prompts."""
+    for shape in children(template, ".//{*}sp"):
+        if shape.find(".//{*}ph") is None:
+            yield from drawings.paragraphs(shape.find("{*}txBody"))
+
+
+def _comments(root: Element | None, authors: dict[str | None, str]) -> Iterator[str]:
+    for comment in () if root is None else root.iter("{*}cm", "{*}reply"):
+        lines = ("".join(p.itertext()) for p in comment.iterfind("{*}txBody/{*}p"))
+        author = authors.get(comment.get("authorId"))
+        yield mark(
+            f"comment by {author}" if author else "comment", comment.findtext("{*}text") or "\n".join(lines)
+        )

@@ -1,0 +1,255 @@
+"""A run of paragraphs and tables: the body, a note, a header or a text box."""
+
+from collections.abc import Iterator
+
+from lab_bench.documents import limits
+from lab_bench.documents.clauses import Outline
+from lab_bench.documents.drawings import Drawings
+from lab_bench.documents.formats.docx.context import Context
+from lab_bench.documents.formats.docx.fields import Field
+from lab_bench.documents.formats.docx.inline import Aside, Inline, Setting, placeholder_marks
+from lab_bench.documents.formats.docx.marks import ADDITIONS, CHANGES, HIDDEN, REMOVALS, Marks, Span, write
+from lab_bench.documents.formats.docx.numbering import BULLET, membership
+from lab_bench.documents.formats.docx.styles import VAL, ParagraphStyle, W, is_on, is_shaded, value
+from lab_bench.documents.model import Block, ReaderError, UnreadableError
+from lab_bench.documents.ooxml import MC, Element, R, alternative, children, integer
+from lab_bench.documents.output import MERGED, Output, mark, row
+from lab_bench.documents.reader import convert, suffix_of
+
+_CONTENT = frozenset({W + "p", W + "tbl", W + "altChunk", W + "r"})
+_LONGEST_HEADING = 150
+"""Contracts set whole clauses in heading styles, for their numbering."""
+
+
+class Story:
+    def __init__(
+        self, context: Context, part: str, place: str | None = None, *, on_white: bool = False
+    ) -> None:
+        """With no `place`, each block is located by the clause that it is in."""
+        self._context, self._part, self._place = context, part, place
+        self._on_white = on_white
+        self._outline = Outline()
+        self._fields: list[Field] = []
+        self._joined: list[Span] = []
+        """Text whose paragraph mark is deleted, so that it runs on into the next paragraph."""
+        self._asides: list[Aside] = []
+        self._tables = 0
+        self._row = ""
+        """The place of the outermost table row that the reader is in."""
+
+    def text(self, parent: Element, marks: Marks = ()) -> str:
+        return "\n".join([block.text.strip() for block in self.blocks(parent, marks)])
+
+    def blocks(self, parent: Element, marks: Marks = ()) -> Iterator[Block]:
+        for element, state in self._find(parent, _CONTENT, marks):
+            if element.tag == W + "tbl":
+                yield from self._flush()
+                yield from self._table(element, state)
+            elif element.tag == W + "altChunk":
+                yield from self._chunk(element)
+            else:
+                yield from self._paragraph(element, state)
+            if self._asides and not self._row and not self._joined:
+                yield from self._write_asides()
+        yield from self._flush()
+        if not self._row:
+            yield from self._write_asides()
+
+    def _find(self, parent: Element, tags: frozenset[str], marks: Marks) -> Iterator[tuple[Element, Marks]]:
+        """Children of some kinds, through the content controls and changes that may wrap them."""
+        for child in parent:
+            tag = child.tag
+            if tag in tags:
+                yield child, marks
+            elif tag in CHANGES:
+                if (state := self._changed(marks, [child])) is not None:
+                    yield from self._find(child, tags, state)
+            elif tag == MC + "AlternateContent":
+                if (branch := alternative(child)) is not None:
+                    yield from self._find(branch, tags, marks)
+            elif tag == W + "commentRangeStart":
+                self._context.comments.open[child.get(W + "id")] = None
+            elif tag == W + "commentRangeEnd":
+                self._context.comments.open.pop(child.get(W + "id"), None)
+            elif len(child):
+                yield from self._find(child, tags, placeholder_marks(child, marks))
+
+    def _changed(self, marks: Marks, candidates: list[Element]) -> Marks | None:
+        """The state under some tracked changes, or None where the view leaves the text out."""
+        for change in candidates:
+            if self._context.markup and (change.tag in REMOVALS or change.tag in ADDITIONS):
+                marks = self._context.changes.add(marks, change)
+            elif change.tag in REMOVALS:
+                return None
+        return marks
+
+    def _here(self) -> str:
+        return self._place or self._outline.place
+
+    def _flush(self) -> Iterator[Block]:
+        if self._joined:
+            text, self._joined = write(self._joined), []
+            yield Block(self._here(), text)
+
+    def _paragraph(self, paragraph: Element, marks: Marks) -> Iterator[Block]:
+        context = self._context
+        properties = paragraph.find(W + "pPr")
+        own = {} if properties is None else {child.tag: child for child in properties}
+        style = context.styles.paragraph(own[W + "pStyle"].get(VAL) if W + "pStyle" in own else None)
+        member = membership(context.lists, properties, style)
+        on_white = self._on_white and not (self._row or style.shaded or is_shaded(own.get(W + "shd")))
+        inline = Inline(context, Setting(self._part, style, member, on_white), self._fields)
+        ending = own.get(W + "rPr")
+        changes = [] if ending is None else [child for child in ending if child.tag in CHANGES]
+        removal = next((change for change in changes if change.tag in REMOVALS), None)
+        has_text = next(paragraph.iter(W + "t", W + "instrText"), None) is not None
+        hidden = context.styles.look(style, ending).hidden or HIDDEN in marks
+        if (hidden and self._all_hidden(paragraph, style)) or (W + "sectPr" in own and not has_text):
+            member = None
+        # Counted before the text is walked, as a field in the text may count on from this number.
+        label = context.counters.next(*member) if member and removal is None else ""
+        former = label
+        if member and context.markup and context.changes and not any(c.tag in ADDITIONS for c in changes):
+            former = context.former_counters.next(*member)
+
+        inline.walk(paragraph, marks)
+        # A field that is never closed must not swallow the text after it.
+        self._fields[:] = [field for field in self._fields[-8:] if field.in_result]
+        self._asides += inline.asides
+        if W + "sectPr" in own:
+            context.enter_section()
+        spans, self._joined = self._joined, []
+        spans += inline.spans
+        runs_on = removal is not None and not context.markup
+        live = "" if runs_on else "".join([text for state, text in spans if not state or _is_live(state)])
+        if runs_on:
+            self._joined = spans
+            place = self._here()
+        elif removal is not None and not live.strip():
+            place = self._here()
+            spans = [(context.changes.add(marks, removal), f"{former} "), *spans] if former else spans
+            if any(text.strip() for _, text in spans):
+                yield Block(place, write(spans))
+        else:
+            heading = style.heading
+            if W + "outlineLvl" in own:
+                heading = (integer(own[W + "outlineLvl"].get(VAL), 9) + 1) % 10
+            heading = max(heading, 0) if len(live) <= _LONGEST_HEADING and not self._row else 0
+            place = "table of contents" if style.contents else self._locate(paragraph, live, label, heading)
+            text = write(spans).strip()
+            for state, address in dict.fromkeys(inline.links):
+                if address.removeprefix("mailto:").rstrip("/") not in text:
+                    text += " " + mark(", ".join((*state, "link")), address)
+            if removal is not None:
+                text += " [paragraph break deleted]"
+            elif former != label:
+                text += " " + mark("formerly numbered", former)
+            if label and (text or label != BULLET):
+                indent = "  " * min(member[1], 8) if member and label == BULLET else ""
+                text = f"{indent}{label} {text}"
+            if text:
+                yield Block(place, f"{'#' * heading} {text}" if heading else text)
+        for gap in inline.gaps:
+            context.out.gap(gap, place)
+
+    def _all_hidden(self, paragraph: Element, style: ParagraphStyle) -> bool:
+        looks = (self._context.styles.look(style, run.find(W + "rPr")) for run in paragraph.iter(W + "r"))
+        return all(look.hidden for look in looks)
+
+    def _locate(self, paragraph: Element, live: str, label: str, heading: int) -> str:
+        if self._place or not (label or live.strip()):
+            return self._here()
+        if self._row and not label and not self._outline.opens_clause(live):
+            return self._here()
+        titled = bool(heading) or (not label and _looks_like_a_heading(paragraph, live.strip()))
+        return self._outline.advance(live, label=label, heading=titled)
+
+    def _table(self, table: Element, marks: Marks) -> Iterator[Block]:
+        outermost = not self._row
+        self._tables += outermost
+        number = 0
+        for line, outer in self._find(table, frozenset({W + "tr"}), marks):
+            settings = line.find(W + "trPr")
+            state = self._changed(outer, list(children(settings, "*")))
+            if state is None:
+                continue
+            number += 1
+            if outermost:
+                self._row = f"table {self._tables}, row {number}"
+            cells = [""] * min(integer(value(settings, "gridBefore")), 64)
+            for cell, inner in self._find(line, frozenset({W + "tc"}), state):
+                cells += self._cell(cell, inner)
+            within = self._outline.within
+            place = self._place or (f"{within}, {self._row}" if within else self._row)
+            if text := row(cells):
+                yield Block(place, text)
+            if outermost:
+                self._row = ""
+                yield from self._write_asides(place)
+
+    def _cell(self, cell: Element, marks: Marks) -> list[str]:
+        settings = cell.find(W + "tcPr")
+        own = {} if settings is None else {child.tag: child for child in settings}
+        state = self._changed(marks, list(own.values()))
+        if state is None:
+            return []
+        text = self.text(cell, state)
+        if any(own[tag].get(VAL) != "restart" for tag in (W + "vMerge", W + "hMerge") if tag in own):
+            # Word does not show what a covered cell holds; some programs leave a copy there.
+            text = MERGED
+        span = integer(own[W + "gridSpan"].get(VAL), 1) if W + "gridSpan" in own else 1
+        return [text, *[MERGED] * (min(span, 64) - 1)]
+
+    def _write_asides(self, anchor: str | None = None) -> Iterator[Block]:
+        context = self._context
+        asides, self._asides = self._asides, []
+        for aside in asides:
+            here = anchor or self._here()
+            title = f"{aside.kind} {aside.number}".strip()
+            place = title if aside.number else f"{here}, {title}"
+            if aside.kind == "graphic":
+                text = "\n".join(
+                    Drawings(context.package, self._part, context.out, here).graphic(aside.element)
+                )
+                context.has_content |= bool(text)
+                yield Block(place, write([(aside.marks, text)]))
+                continue
+            part = self._part
+            if aside.kind == "comment":
+                part, title = context.comments.part, context.comments.title(aside.element)
+            elif aside.number:
+                part = context.notes[f"{W}{aside.kind}Reference"].part
+            covering, context.comments.open = context.comments.open, {}
+            text = Story(context, part, place).text(aside.element, aside.marks)
+            context.comments.open = covering
+            if text.strip():
+                yield Block(place, mark(title, text))
+
+    def _chunk(self, element: Element) -> Iterator[Block]:
+        """A whole other file, which Word merges in on opening."""
+        context = self._context
+        part = context.package.target(self._part, element.get(R + "id")) or ""
+        inner = Output(context.out.view, context.out.depth + 1)
+        limits.check("the nesting of embedded files", inner.depth, limits.ATTACHMENT_NESTING, "levels")
+        try:
+            document = convert(context.package.read(part), suffix_of(part), inner).document(part)
+        except (UnreadableError, ReaderError) as error:
+            if isinstance(error, ReaderError) and not context.has_content:
+                raise  # It may be all that the document holds.
+            context.out.warn(f"The embedded file {part} was not read: {error}")
+            return
+        for warning in document.warnings:
+            context.out.warn(f"In the embedded file {part}: {warning}")
+        context.has_content |= bool(document.blocks)
+        yield from document.blocks
+
+
+def _looks_like_a_heading(paragraph: Element, text: str) -> bool:
+    """Many drafters type a heading as a short line in bold capitals, with no style."""
+    if len(text) > 60 or not text.isupper() or text.endswith((".", ",", ":", ";")):
+        return False
+    return all(is_on(run.find(f"{W}rPr/{W}b")) for run in paragraph.iter(W + "r") if run.findtext(W + "t"))
+
+
+def _is_live(marks: Marks) -> bool:
+    return all(label.startswith(("inserted", "moved here", "underlined")) for label in marks)

@@ -1,0 +1,150 @@
+"""What styles say about a paragraph or a run."""
+
+import re
+from dataclasses import dataclass
+
+from lab_bench.documents.ooxml import Element, attribute, children, integer
+from lab_bench.documents.symbols import is_symbol_font
+
+W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+W14 = "{http://schemas.microsoft.com/office/word/2010/wordml}"
+VAL = W + "val"
+
+_SWITCHES = {W + name: name for name in ("vanish", "strike", "dstrike", "caps", "u", "highlight")}
+_TOGGLES = ("vanish", "strike", "caps")
+"""Set by both a paragraph's style and a character style, these cancel out."""
+
+
+@dataclass(frozen=True)
+class Look:
+    """The formatting of a run that changes what a reader takes from it."""
+
+    hidden: bool
+    struck: bool
+    underlined: bool
+    capitals: bool
+    raised: bool
+    tiny: bool
+    white: bool
+    """White, with no shading of its own."""
+    symbol_font: str
+
+
+@dataclass(frozen=True)
+class ParagraphStyle:
+    lineage: tuple[str, ...]
+    """The style's id, then those of the styles that it is based on."""
+    list_id: str | None
+    list_level: int | None
+    heading: int
+    """1 to 9, or 0 for body text."""
+    contents: bool
+    """An entry in a table of contents."""
+    shaded: bool
+
+
+def value(element: Element | None, path: str) -> str | None:
+    return attribute(element, "/".join(W + step for step in path.split("/")), VAL)
+
+
+def is_on(element: Element | None) -> bool:
+    return element is not None and element.get(VAL) not in ("0", "false", "off", "none")
+
+
+def is_shaded(shading: Element | None) -> bool:
+    if shading is None:
+        return False
+    return shading.get(W + "fill", "auto").lower() not in ("auto", "ffffff") or shading.get(VAL) == "solid"
+
+
+class Styles:
+    def __init__(self, root: Element | None) -> None:
+        self._styles = {style.get(W + "styleId", ""): style for style in children(root, W + "style")}
+        defaults = (
+            name
+            for name, style in self._styles.items()
+            if style.get(W + "type") == "paragraph" and style.get(W + "default") in ("1", "true", "on")
+        )
+        self._default = next(defaults, "")
+        self._base = _run_properties(next(children(root, f"{W}docDefaults/{W}rPrDefault/{W}rPr"), None))
+        self._paragraphs: dict[str | None, ParagraphStyle] = {}
+        self._looks: dict[tuple[object, ...], Look] = {}
+
+    def paragraph(self, name: str | None) -> ParagraphStyle:
+        if name not in self._paragraphs:
+            lineage = self._lineage(name if name in self._styles else self._default)
+            styles = [self._styles[ancestor] for ancestor in lineage]
+
+            def inherited(path: str) -> str | None:
+                return next((found for style in styles if (found := value(style, path)) is not None), None)
+
+            title = (value(self._styles.get(name or ""), "name") or name or "").lower().replace(" ", "")
+            built_in = re.fullmatch(r"heading([1-9])", title)
+            outline = integer(inherited("pPr/outlineLvl"), 9)
+            level = inherited("pPr/numPr/ilvl")
+            self._paragraphs[name] = ParagraphStyle(
+                lineage=lineage,
+                list_id=inherited("pPr/numPr/numId"),
+                list_level=None if level is None else integer(level),
+                heading=int(built_in[1]) if built_in else outline + 1 if 0 <= outline < 9 else 0,
+                contents=bool(re.fullmatch(r"(toc|contents)\d", title)),
+                shaded=any(is_shaded(style.find(f"{W}pPr/{W}shd")) for style in styles),
+            )
+        return self._paragraphs[name]
+
+    def look(self, paragraph: ParagraphStyle, properties: Element | None) -> Look:
+        direct = _run_properties(properties)
+        key = (paragraph.lineage, *direct.items())
+        if key not in self._looks:
+            outer = self._base | self._merged(paragraph.lineage)
+            inner = self._merged(self._lineage(direct.get("style", "")))
+            toggled = {name: "on" * (bool(outer.get(name)) != bool(inner.get(name))) for name in _TOGGLES}
+            final = outer | inner | toggled | direct
+            self._looks[key] = Look(
+                hidden=bool(final["vanish"]),
+                struck=bool(final["strike"] or final.get("dstrike")),
+                underlined=bool(final.get("u")),
+                capitals=bool(final["caps"]),
+                raised=bool(final.get("raised")),
+                tiny=bool(final.get("tiny")),
+                white=bool(final.get("white") and not final.get("shaded") and not final.get("highlight")),
+                symbol_font=final.get("font", ""),
+            )
+        return self._looks[key]
+
+    def _lineage(self, name: str | None) -> tuple[str, ...]:
+        lineage: list[str] = []
+        while name is not None and name in self._styles and name not in lineage and len(lineage) < 100:
+            lineage.append(name)
+            name = value(self._styles[name], "basedOn")
+        return tuple(lineage)
+
+    def _merged(self, lineage: tuple[str, ...]) -> dict[str, str]:
+        merged: dict[str, str] = {}
+        for name in reversed(lineage):
+            merged |= _run_properties(self._styles[name].find(W + "rPr"))
+        return merged
+
+
+def _run_properties(properties: Element | None) -> dict[str, str]:
+    """An empty value is a property switched off."""
+    found = {}
+    for child in () if properties is None else properties:
+        tag = child.tag
+        if tag in _SWITCHES:
+            found[_SWITCHES[tag]] = "on" * is_on(child)
+        elif tag == W + "sz":
+            found["tiny"] = "on" * (0 < integer(child.get(VAL)) <= 4)
+        elif tag == W + "rFonts":
+            font = child.get(W + "ascii", "")
+            if font or child.get(W + "asciiTheme"):
+                found["font"] = font if is_symbol_font(font) else ""
+        elif tag == W + "color":
+            found["white"] = "on" * (child.get(VAL, "").lower() == "ffffff")
+        elif tag == W + "rStyle":
+            found["style"] = child.get(VAL, "")
+        elif tag == W + "vertAlign":
+            found["raised"] = "on" * (child.get(VAL) == "superscript")
+        elif tag == W + "shd":
+            found["shaded"] = "on" * is_shaded(child)
+    return found
