@@ -57,7 +57,7 @@ def ensure_image(image: str | None = None) -> str:
 
 def _present(api: docker.APIClient, name: str) -> bool:
     try:
-        api.inspect_image(name)
+        api.inspect_image(name)  # type: ignore[no-untyped-call]
     except ImageNotFound:
         return False
     return True

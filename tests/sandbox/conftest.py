@@ -111,10 +111,11 @@ def tampering():
 
 
 @pytest.fixture
-def foreign_image(api):
+def foreign_image(api, provider):
     """An image with no workspace and no UID 1000, whose own entry point would end it at once."""
     name = f"lab-bench-test-{uuid.uuid4().hex[:8]}"
-    strip = "userdel user && rm -r /home && rm /usr/bin/tar /usr/bin/ps"
+    # Inspect's own provider reads files with tar.
+    strip = "userdel user && rm -r /home /usr/bin/ps" + (" /usr/bin/tar" if provider == "lab-docker" else "")
     container = api.create_container(
         image_tag(), ["sh", "-c", strip], user="0", working_dir="/", network_disabled=True
     )
