@@ -7,6 +7,8 @@ from functools import lru_cache
 
 from xlfmt import format_value
 
+from lab_bench.documents.output import mark
+
 # Formats 14 and 22 follow the reader's locale, so they are shown in the one spelling that no locale misreads.
 BUILT_IN = {
     **{1: "0", 2: "0.00", 3: "#,##0", 4: "#,##0.00", 9: "0%", 10: "0.00%", 11: "0.00E+00", 12: "# ?/?"},
@@ -58,6 +60,15 @@ def display(number: float, code: str, *, date1904: bool) -> str:
     if size == 0 or any(Decimal(figure.replace(",", "")) == size for figure in figures if figure):
         return shown
     return f"{shown} [exact: {exact}]"
+
+
+def display_text(text: str, code: str) -> str:
+    if code == ";;;":
+        return mark("hidden", text)
+    try:
+        return str(format_value(text, code)) if "@" in code and '"' in code else text
+    except (ValueError, LookupError):
+        return text
 
 
 @lru_cache(maxsize=1024)

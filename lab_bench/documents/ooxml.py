@@ -45,7 +45,6 @@ class Package:
         self._out = out
         self._xml_bytes = 0
         self._relationships: dict[str, dict[str, Relationship]] = {}
-        self.repaired = False
         # Counted before the directory is parsed, which is slow for a million entries.
         limits.check("the number of parts", data.count(b"PK\x01\x02"), limits.PARTS, "parts")
         try:
@@ -109,7 +108,6 @@ class Package:
         root = _parse(data, part, recover=False)
         if root is not None:
             return root
-        self.repaired = True
         data = _LESS_THAN.sub(b"&lt;", _AMPERSAND.sub(_entity, _CONTROL.sub(b" ", data.lstrip())))
         root = _parse(data, part, recover=False)
         if root is not None:
@@ -133,8 +131,7 @@ class Package:
 
     def relationships(self, part: str) -> dict[str, Relationship]:
         if part not in self._relationships:
-            folder, name = posixpath.split(part)
-            listing = posixpath.join(folder, "_rels", f"{name}.rels")
+            folder, listing = posixpath.dirname(part), listing_of(part)
             root = self.optional_xml(listing if listing in self else None)
             found = self._relationships[part] = {}
             for item in children(root, "{*}Relationship"):
@@ -164,6 +161,12 @@ def office_kind(data: bytes) -> str | None:
     package = Package(data, Output("accepted"))
     part = package.main_part()
     return _KINDS.get(local(package.xml(part))) if part and part.endswith(".xml") else None
+
+
+def listing_of(part: str) -> str:
+    """The part that lists another's relationships."""
+    folder, name = posixpath.split(part)
+    return posixpath.join(folder, "_rels", f"{name}.rels")
 
 
 def local(element: Element) -> str:

@@ -7,9 +7,9 @@ from email.message import Message
 from email.parser import BytesParser
 
 from lab_bench.documents import limits
+from lab_bench.documents.attachments import attach
 from lab_bench.documents.formats import html
 from lab_bench.documents.formats.text import decode, paragraphs
-from lab_bench.documents.model import ReaderError, UnreadableError
 from lab_bench.documents.output import Output
 from lab_bench.documents.reader import convert, suffix_of
 
@@ -41,7 +41,7 @@ def read(data: bytes, out: Output) -> None:
 
 
 def _check_nesting(part: Message, depth: int) -> None:
-    limits.check("the nesting of the email", int(depth), limits.ATTACHMENT_NESTING, "levels")
+    limits.check("the nesting of the email", depth, limits.ATTACHMENT_NESTING, "levels")
     for inner in _parts(part):
         _check_nesting(inner, depth + 1)
 
@@ -101,27 +101,17 @@ def _alternatives(parts: list[Message], attachments: list[Message], out: Output)
 
 
 def _attachment(part: Message, number: int, out: Output) -> None:
-    kind = part.get_content_type()
     name = _words(part.get_filename() or "")
-    title = f"attachment {name or number}"
-    inner = Output(out.view, out.depth + 1)
-    try:
+
+    def read_part(inner: Output) -> None:
         if part.is_multipart() and part.get("Content-Transfer-Encoding", "").lower() != "base64":
             for message in _parts(part):
                 _message(message, inner)
         else:
-            convert(_bytes(part, inner), suffix_of(name) or mimetypes.guess_extension(kind) or "", inner)
-    except (UnreadableError, ReaderError) as error:
-        out.add(title, f"[{title}: not read]")
-        out.warn(f"The {title} was not read: {error}")
-        return
-    document = inner.document(name)
-    out.add(title, f"[{title}]")
-    for block in document.blocks:
-        out.add(f"{title}, {block.place}", block.text)
-    out.add(title, f"[end of {title}]")
-    for warning in document.warnings:
-        out.warn(f"In {title}: {warning}")
+            by_type = mimetypes.guess_extension(part.get_content_type()) or ""
+            convert(_bytes(part, inner), suffix_of(name) or by_type, inner)
+
+    attach(name or str(number), read_part, out)
 
 
 def _parts(part: Message) -> list[Message]:

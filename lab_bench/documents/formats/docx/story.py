@@ -181,7 +181,7 @@ class Story:
                 cells += self._cell(cell, inner)
             within = self._outline.within
             place = self._place or (f"{within}, {self._row}" if within else self._row)
-            if text := row(cells):
+            if text := row(cells) if outermost else mark("inner row", "; ".join(filter(None, cells))):
                 yield Block(place, text)
             if outermost:
                 self._row = ""

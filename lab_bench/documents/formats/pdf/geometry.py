@@ -1,0 +1,100 @@
+"""Words and lines on a page. x grows rightwards and y downwards, in points."""
+
+import re
+from dataclasses import dataclass
+from itertools import groupby, pairwise
+from statistics import median
+
+from lab_bench.documents.output import mark, raised
+
+Box = tuple[float, float, float, float]
+"""Left, top, right, bottom."""
+
+RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
+LABEL = re.compile(
+    r"[•●○▪■◦·–*☐☒-]|\(?(?:\d{1,3}|[a-zA-Z]{1,2}|[ivxlIVXL]{1,6})[.)]|\d{1,2}(?:\.\d{1,2})+\.?"
+)
+"""The number or bullet of a list item."""
+
+
+@dataclass(slots=True)
+class Word:
+    text: str
+    left: float
+    right: float
+    baseline: float
+    size: float
+    order: int
+    """When the page draws it."""
+    spaced: bool = False
+    """A space is drawn before it."""
+    state: str = ""
+    """A label such as "struck", or nothing for live text."""
+
+    @property
+    def middle(self) -> tuple[float, float]:
+        return (self.left + self.right) / 2, self.baseline - 0.3 * self.size
+
+    def is_in(self, box: Box) -> bool:
+        x, y = self.middle
+        return box[0] <= x <= box[2] and box[1] <= y <= box[3]
+
+
+Line = list[Word]
+
+
+def turn(x: float, y: float, quarters: int) -> tuple[float, float]:
+    """From the file's coordinates to ones in which text that is turned by `quarters` reads level."""
+    return ((x, -y), (y, x), (-x, y), (-y, -x))[quarters]
+
+
+def turn_box(box: Box, quarters: int) -> Box:
+    (x0, y0), (x1, y1) = turn(box[0], box[1], quarters), turn(box[2], box[3], quarters)
+    return min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)
+
+
+def usual_size(words: list[Word]) -> float:
+    return median(word.size for word in words)
+
+
+def baseline(line: Line) -> float:
+    return max(line, key=lambda word: word.size).baseline
+
+
+def lines_of(words: list[Word]) -> list[Line]:
+    """Words that share a baseline, with their superscripts, from the top down."""
+    lines: list[Line] = []
+    anchor: Word | None = None
+    for word in sorted(words, key=lambda word: word.baseline):
+        if anchor and word.baseline - anchor.baseline <= _tolerance(word, anchor):
+            lines[-1].append(word)
+            anchor = word if word.size > anchor.size * 1.1 else anchor
+        else:
+            lines.append([word])
+            anchor = word
+    return [sorted(line, key=lambda word: word.left) for line in lines]
+
+
+def _tolerance(word: Word, anchor: Word) -> float:
+    small, large = sorted((word.size, anchor.size))
+    return min(0.55 * large, 0.9 * small) if small < 0.9 * large else 0.4 * small
+
+
+def text_of(line: Line) -> str:
+    if len(line) == 1:
+        return mark(line[0].state, line[0].text) if line[0].state else line[0].text
+    mirrored = 2 * sum(bool(RIGHT_TO_LEFT.search(word.text)) for word in line) > len(line)
+    words = line[::-1] if mirrored else line
+    pieces = [(words[0].state, words[0].text)]
+    for before, word in pairwise(words):
+        gap = before.left - word.right if mirrored else word.left - before.right
+        size = max(word.size, before.size)
+        lifted = word.size < 0.9 * before.size and word.baseline < before.baseline - 0.15 * size
+        touching = -0.3 * size < gap < 0.12 * size and not word.spaced
+        space = "" if touching else "\t" if gap > 3 * size else " "
+        pieces.append((word.state, space + (raised(word.text) if lifted else word.text)))
+    runs = (
+        (state, "".join(text for _, text in run)) for state, run in groupby(pieces, lambda piece: piece[0])
+    )
+    return "".join(mark(state, text) if state else text for state, text in runs)

@@ -1,0 +1,166 @@
+"""The words that a page draws, from PDFium's characters."""
+
+import ctypes
+import math
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+
+from lab_bench.documents.formats.pdf.geometry import RIGHT_TO_LEFT, Word, turn
+from lab_bench.documents.formats.pdf.graphics import Colour, Graphics, fill_colour
+from lab_bench.documents.symbols import UNKNOWN, symbols
+
+SLANTED = -1
+_LINE_END_HYPHENS = (0x02, 0xAD, 0xFFFE)
+_LIGATURES = {0xFB00: "ff", 0xFB01: "fi", 0xFB02: "fl", 0xFB03: "ffi", 0xFB04: "ffl"}
+
+
+@dataclass(frozen=True)
+class _Pen:
+    """What the characters of one text object share."""
+
+    quarters: int
+    size: float
+    colour: Colour | None
+    unpainted: bool
+    font: str
+
+
+@dataclass
+class Glyphs:
+    words: dict[int, list[Word]] = field(default_factory=lambda: defaultdict(list))
+    """By the quarter turns that their text is turned, or SLANTED."""
+    unknown: int = 0
+    """Characters that the font does not name."""
+    from_ocr: bool = False
+
+
+def read_glyphs(page: pdfium.PdfPage, graphics: Graphics) -> Glyphs:
+    text_page = page.get_textpage()
+    try:
+        return _Reader(text_page.raw, graphics).read()
+    finally:
+        text_page.close()
+
+
+class _Reader:
+    def __init__(self, handle: object, graphics: Graphics) -> None:
+        self._handle, self._graphics = handle, graphics
+        self._glyphs = Glyphs()
+        self._drawn: dict[tuple[str, int, int], list[tuple[float, float, int]]] = defaultdict(list)
+
+    def read(self) -> Glyphs:
+        handle = self._handle
+        x, y, box = ctypes.c_double(), ctypes.c_double(), raw.FS_RECTF()
+        pens: dict[int, _Pen] = {}
+        word: Word | None = None
+        last_pen: _Pen | None = None
+        spaced = False
+        for index in range(raw.FPDFText_CountChars(handle)):
+            code = raw.FPDFText_GetUnicode(handle, index)
+            if code in (0x20, 0xA0, 0x09, 0x0A, 0x0D):
+                # PDFium adds a line break of its own at a superscript; the positions tell those better.
+                spaced |= code not in (0x0A, 0x0D)
+                continue
+            source = raw.FPDFText_GetTextObject(handle, index)
+            if not source:
+                continue
+            key = ctypes.addressof(source.contents)
+            pen = pens.get(key) or pens.setdefault(key, self._pen(index, source))
+            text = chr(code) if 0x20 < code < 0x7F else self._character(code, pen)
+            raw.FPDFText_GetCharOrigin(handle, index, x, y)
+            raw.FPDFText_GetLooseCharBox(handle, index, box)
+            quarters, size = max(pen.quarters, 0), pen.size
+            left, baseline = turn(x.value, y.value, quarters)
+            right = max(turn(box.left, box.top, quarters)[0], turn(box.right, box.bottom, quarters)[0], left)
+            if not math.isfinite(left + baseline + right):
+                continue
+            if self._is_overprint(text, left, baseline, min(0.12 * size, 0.5 * (right - left), 2), key):
+                spaced = False
+                continue
+            if (
+                word
+                and not spaced
+                and (pen is last_pen or pen == last_pen)
+                and _continues(word, pen, text, left, right, baseline)
+            ):
+                word.text += text
+                word.left, word.right = min(word.left, left), max(word.right, right)
+            else:
+                word = Word(
+                    text, left, right, baseline, size, index, spaced, self._state(pen, x.value, y.value)
+                )
+                self._glyphs.words[pen.quarters].append(word)
+            last_pen, spaced = pen, False
+        for words in self._glyphs.words.values():
+            for word in words:
+                if not word.text.isascii():  # PDFium gives a character past U+FFFF as two halves.
+                    word.text = word.text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        return self._glyphs
+
+    def _pen(self, index: int, source: object) -> _Pen:
+        matrix = raw.FS_MATRIX()
+        raw.FPDFText_GetMatrix(self._handle, index, matrix)
+        quarters = (
+            math.degrees(math.atan2(matrix.b, matrix.a)) / 90 if math.isfinite(matrix.a + matrix.b) else 0
+        )
+        size = abs(raw.FPDFText_GetFontSize(self._handle, index)) * math.hypot(matrix.c, matrix.d)
+        mode = raw.FPDFTextObj_GetTextRenderMode(source)
+        name = ctypes.create_string_buffer(128)
+        raw.FPDFText_GetFontInfo(self._handle, index, name, len(name), None)
+        if size < 2:  # A Type 3 font carries its scale in its glyphs.
+            box = raw.FS_RECTF()
+            raw.FPDFText_GetLooseCharBox(self._handle, index, box)
+            size = max(size, box.top - box.bottom)
+        return _Pen(
+            quarters=round(quarters) % 4 if abs(quarters - round(quarters)) < 0.06 else SLANTED,
+            size=round(size, 1) if 0.1 < size < 10_000 else 0.1,
+            colour=fill_colour(source) if mode == raw.FPDF_TEXTRENDERMODE_FILL else None,
+            unpainted=mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE,
+            font="wingdings" if b"Wingdings" in name.value else "symbol" if b"Symbol" in name.value else "",
+        )
+
+    def _character(self, code: int, pen: _Pen) -> str:
+        if code in _LINE_END_HYPHENS:
+            return "-"
+        text = symbols(chr(code), pen.font) if 0xF020 <= code <= 0xF0FF else chr(min(code, 0x10FFFF))
+        if text == UNKNOWN or code < 0x20 or 0x7F <= code < 0xA0 or "\ue000" <= text <= "\uf8ff":
+            if code == 0x7F:
+                return "•"  # Where WinAnsi fonts keep a bullet.
+            self._glyphs.unknown += 1
+            return UNKNOWN
+        return _LIGATURES.get(code, text)
+
+    def _is_overprint(self, text: str, x: float, y: float, reach: float, source: int) -> bool:
+        """Bold made by printing twice. The letters of a ligature share one position, and are not that."""
+        for column in {int((x - reach) // 8), int((x + reach) // 8)}:
+            for row in {int((y - reach) // 8), int((y + reach) // 8)}:
+                for other_x, other_y, other in self._drawn.get((text, column, row), ()):
+                    if (
+                        abs(other_x - x) <= reach
+                        and abs(other_y - y) <= reach
+                        and (other != source or other_x != x)
+                    ):
+                        return True
+        self._drawn[text, int(x // 8), int(y // 8)].append((x, y, source))
+        return False
+
+    def _state(self, pen: _Pen, x: float, y: float) -> str:
+        graphics = self._graphics
+        if pen.unpainted and graphics.has_picture_at(x, y):
+            self._glyphs.from_ocr = True
+            return ""
+        hidden = pen.unpainted or pen.size <= 1 or not graphics.shows(pen.colour, x, y, pen.size)
+        return "hidden" if hidden else ""
+
+
+def _continues(word: Word, pen: _Pen, text: str, left: float, right: float, baseline: float) -> bool:
+    if pen.quarters == SLANTED:
+        return True
+    if abs(baseline - word.baseline) > 0.15 * pen.size:
+        return False
+    if RIGHT_TO_LEFT.match(text) and abs(word.left - right) < 0.5 * pen.size:
+        return True
+    return word.left <= left and left - word.right < 0.5 * pen.size
