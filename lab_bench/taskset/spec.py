@@ -10,6 +10,7 @@ from lab_bench.taskset.files import composed, name_key
 from lab_bench.taskset.model import Check, Criterion, TaskSpec
 from lab_bench.taskset.outputs import named_outputs
 from lab_bench.taskset.problems import Problems
+from lab_bench.text.figures import parse_amount, parse_date
 from lab_bench.text.quotes import fold
 
 _PLAIN_WORDS = {
@@ -63,6 +64,12 @@ def _vet_check(check: Check, field: str, criterion: str, problems: Problems) -> 
         for text in getattr(check, key):
             if not fold(text):
                 problems.error(f"{field}.{key}", f"{text} holds no words to look for.", criterion)
+    for key, parse in (("amount", parse_amount), ("date", parse_date)):
+        for text in getattr(check, key):
+            try:
+                parse(text)
+            except ValueError as error:
+                problems.error(f"{field}.{key}", f"{error}.", criterion)
 
 
 def _without_faults(

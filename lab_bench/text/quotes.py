@@ -3,11 +3,15 @@
 import re
 import unicodedata
 from array import array
+from bisect import bisect_left
+from collections.abc import Iterator
 from functools import cache, cached_property
 
 # Quotation marks are dropped, not just made straight: graders add, omit and swap them. So are the
 # stars of Markdown emphasis and the bars between table cells, which are layout and not words.
-_DROPPED = frozenset("\"'`‘’‚‛“”„‟«»‹›′″「」『』*|\u00ad\u200b\u200c\u200d\u2060\ufeff")
+_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"))
+_DROPPED = frozenset("\"'`‘’‚‛“”„‟«»‹›′″ʼ「」『』*|\\") | frozenset(map(chr, _INVISIBLE))
+_CHINESE_NUMERALS = frozenset("二三四五六七八九十百千壹贰叁肆伍陆柒捌玖拾佰仟")
 _DASHES = frozenset("‐‑‒–—―−")
 _ELLIPSIS = re.compile(r"\[\s*(?:\.\s?){3,}\]|\[…\]|(?:\.\s?){3,}|…+")
 
@@ -23,9 +27,19 @@ def _fold_character(character: str) -> str:
     return "".join("-" if c in _DASHES else c for c in plain if not c.isspace() and c not in _DROPPED)
 
 
+def _unwrapped(text: str) -> str:
+    """A line break in a table's cell is white space. Offsets stay as they are."""
+    return text.replace("<br>", "    ")
+
+
 def fold(text: str) -> str:
     """The text without the differences that a quote may have: case, white space and quotation marks."""
+    text = _unwrapped(text)
     return text.translate({ord(character): _fold_character(character) for character in set(text)})
+
+
+def _digit_runs(text: str) -> list[str]:
+    return re.findall(r"\d+", unicodedata.normalize("NFKD", text.translate(_INVISIBLE)))
 
 
 class Searchable:
@@ -35,35 +49,71 @@ class Searchable:
         self.text = text
 
     @cached_property
+    def _plain(self) -> str:
+        return _unwrapped(self.text)
+
+    @cached_property
     def _folded(self) -> str:
         return fold(self.text)
 
     @cached_property
     def _offsets(self) -> "array[int]":
         """For each folded character, where it stands in the text."""
-        return array("I", (at for at, character in enumerate(self.text) for _ in _fold_character(character)))
+        return array(
+            "I", (at for at, character in enumerate(self._plain) for _ in _fold_character(character))
+        )
 
     def find(self, quote: str) -> tuple[int, int] | None:
         """The offsets of the first place that holds the quote. An ellipsis in it may skip words."""
-        parts = [part for part in map(fold, _ELLIPSIS.split(quote)) if part]
-        return self._find([fold(quote)]) or self._find(parts) if parts else None
+        parts = [part for part in _ELLIPSIS.split(quote) if fold(part)]
+        if not parts:
+            return None
+        return self._find([quote]) or (None if parts == [quote] else self._find(parts))
 
     def _find(self, parts: list[str]) -> tuple[int, int] | None:
-        start = -1
-        while (start := self._folded.find(parts[0], start + 1)) >= 0:
-            end = start + len(parts[0])
-            for part in parts[1:]:
-                at = self._folded.find(part, end, end + MAX_GAP + len(part))
-                if at < 0:
+        # From the last part back: where each part stands with all the later ones in reach after it.
+        later: list[tuple[int, int]] | None = None
+        for part in reversed(parts):
+            here = []
+            for start, end in self._places(part):
+                if later is None:
+                    here.append((start, end))
+                elif (at := bisect_left(later, (end, 0))) < len(later) and later[at][0] <= end + MAX_GAP:
+                    here.append((start, later[at][1]))
+                if here and len(parts) == 1:
                     break
-                end = at + len(part)
-            else:
-                span = self._offsets[start], self._offsets[end - 1] + 1
-                if not self._splits_a_number(span[0]) and not self._splits_a_number(span[1]):
-                    return span
-        return None
+            if not here:
+                return None
+            later = here
+        return self._span(*later[0]) if later else None
+
+    def _places(self, part: str) -> Iterator[tuple[int, int]]:
+        folded, numbers = fold(part), _digit_runs(part)
+        at = -1
+        while (at := self._folded.find(folded, at + 1)) >= 0:
+            start, end = self._span(at, at + len(folded))
+            if (
+                self._starts_inside_a_word(start)
+                or self._splits_a_number(start)
+                or self._splits_a_number(end)
+            ):
+                continue
+            # Without white space, the cells "1" and "250" would spell 1250.
+            if not numbers or numbers == _digit_runs(self._plain[start:end]):
+                yield at, at + len(folded)
+
+    def _span(self, start: int, end: int) -> tuple[int, int]:
+        return self._offsets[start], self._offsets[end - 1] + 1
+
+    def _starts_inside_a_word(self, at: int) -> bool:
+        """Neither is "lawful" in "unlawful", nor "lien" in "client". A quote may stop inside a word."""
+        pair = self._plain[max(at - 1, 0) : at + 1]
+        return at > 0 and (
+            (pair.isalpha() and (pair[1].islower() or pair.isupper()) and pair[0].lower() != pair[0].upper())
+            or all(character in _CHINESE_NUMERALS for character in pair)
+        )
 
     def _splits_a_number(self, at: int) -> bool:
-        """ "30 days" is not in "130 days", nor "$4,900" in "$4,900,000"."""
-        before, after = self.text[max(at - 2, 0) : at], self.text[at : at + 2]
+        """Neither is "30 days" in "130 days", nor "$4,900" in "$4,900,000"."""
+        before, after = self._plain[max(at - 2, 0) : at], self._plain[at : at + 2]
         return bool(re.search(r"\d\0[.,]?\d|\d[.,]\0\d", f"{before}\0{after}"))

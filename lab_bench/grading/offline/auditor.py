@@ -1,0 +1,73 @@
+"""The offline auditor: traces a deliverable's amounts, dates and quotations to the sources."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from lab_bench.documents.model import Document
+from lab_bench.grading.evidence import evidence_at
+from lab_bench.grading.model import Audit, Flag
+from lab_bench.grading.offline.finding import Finding, Ruling
+from lab_bench.grading.offline.quotations import quotation_findings
+from lab_bench.grading.offline.recheck import figure_findings
+
+
+def audit(deliverables: Sequence[Document], sources: Sequence[Document]) -> Audit:
+    """Both stages. `sources` includes the task's instructions.
+
+    Pass a source that could not be read as a Document with no blocks and a warning that says why.
+    """
+    warnings = tuple(
+        warning if warning.startswith(f"{source.name}:") else f"{source.name}: {warning}"
+        for source in sources
+        for warning in source.warnings or (() if source.text.strip() else ("no text could be read.",))
+    )
+    figures = figure_findings(deliverables, sources)
+    quotations = [
+        _merged_with_its_figure(each, figures) for each in quotation_findings(deliverables, sources)
+    ]
+    order = {id(document): at for at, document in enumerate(deliverables)}
+    findings = sorted([*figures, *quotations], key=lambda finding: (order[id(finding.document)], finding.at))
+    numbers = {(id(each.document), each.at, each.listed_because): n for n, each in enumerate(findings, 1)}
+
+    def number(finding: Finding) -> int:
+        return numbers[id(finding.document), finding.at, finding.listed_because]
+
+    flags = []
+    for at, finding in enumerate(findings, 1):
+        ruling = _allowing_for_gaps(finding.ruling) if warnings else finding.ruling
+        flags.append(
+            Flag(
+                number=at,
+                status=ruling.status,
+                category=ruling.category,
+                severity=ruling.severity,
+                listed_severity=ruling.severity,
+                claim=evidence_at(finding.document, finding.span),
+                source=ruling.source,
+                reasoning=finding.listed_because,
+                recheck_reasoning=ruling.reasoning,
+                merged_into=number(finding.merged_into) if finding.merged_into else None,
+            )
+        )
+    return Audit(method="offline", flags=tuple(flags), warnings=warnings)
+
+
+def _merged_with_its_figure(quotation: Finding, figures: list[Finding]) -> Finding:
+    """A quotation with a wrong figure in it is one error, not two."""
+    if quotation.ruling.status == "upheld" and quotation.ruling.severity == "minor":
+        for figure in figures:
+            if figure.document is quotation.document and quotation.span[0] <= figure.at < quotation.span[1]:
+                target = figure.merged_into or figure
+                if target.ruling.status == "upheld" and target.ruling.category == "contradiction":
+                    return replace(
+                        quotation, ruling=Ruling("merged", "It holds that figure."), merged_into=target
+                    )
+    return quotation
+
+
+def _allowing_for_gaps(ruling: Ruling) -> Ruling:
+    """That no source holds something can't be known while part of a source is unread."""
+    if ruling.status == "upheld" and ruling.category != "contradiction":
+        reasoning = "Part of the sources could not be read, and may hold it."
+        return replace(ruling, status="dismissed", reasoning=reasoning)
+    return ruling

@@ -1,0 +1,32 @@
+"""A flag before it is numbered."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from lab_bench.documents.model import Document
+from lab_bench.grading.model import Category, Evidence, Severity
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """What the recheck made of a statement."""
+
+    status: Literal["upheld", "dismissed", "merged"]
+    reasoning: str
+    category: Category = "unsupported"
+    severity: Severity = "minor"
+    source: Evidence | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    """A statement that could not be traced."""
+
+    document: Document
+    at: int
+    """Where the figure or quotation starts."""
+
+    span: tuple[int, int]
+    listed_because: str
+    ruling: Ruling
+    merged_into: "Finding | None" = None

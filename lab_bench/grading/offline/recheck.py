@@ -1,0 +1,259 @@
+"""List the figures that the sources don't hold, and recheck each."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from lab_bench.documents.model import Document
+from lab_bench.grading.evidence import evidence_at
+from lab_bench.grading.offline import words
+from lab_bench.grading.offline.arithmetic import Explanation, explain, grain_of, tolerance_of
+from lab_bench.grading.offline.claims import is_claim, is_draft, is_own_date
+from lab_bench.grading.offline.finding import Finding, Ruling
+from lab_bench.grading.offline.mentions import Mention, mentions_of
+from lab_bench.grading.offline.record import Figures, is_substantial
+from lab_bench.grading.offline.rivals import MATERIAL_SHARE, Rival, rival_of
+
+CHANCE_AGAINST_A_SOURCE = 0.03
+"""How often a calculation may fit by coincidence, where it must outweigh a passage that says otherwise."""
+
+CHANCE = 0.2
+"""The same, where no passage says otherwise."""
+
+MAX_ROUNDS = 6
+"""How long a chain of figures, each worked out from the last, may be when they are given out of order."""
+
+MAX_OPERANDS = 60
+MAX_PLACES = 6
+"""At how many of its occurrences a figure is tested."""
+
+_Key = tuple[str, str, float]
+
+
+def _key(mention: Mention) -> _Key:
+    return mention.kind, "" if mention.kind == "quantity" else mention.unit, mention.value
+
+
+def figure_findings(deliverables: Sequence[Document], sources: Sequence[Document]) -> list[Finding]:
+    return _Recheck(deliverables, sources).findings()
+
+
+class _Recheck:
+    def __init__(self, deliverables: Sequence[Document], sources: Sequence[Document]) -> None:
+        self._record = Figures(mention for source in sources for mention in mentions_of(source))
+        self._work = Figures(mention for document in deliverables for mention in mentions_of(document))
+        drafts = {id(document) for document in deliverables if is_draft(document)}
+        own_dates = {_key(mention) for mention in self._work.mentions if is_own_date(mention)}
+        self._open: dict[_Key, list[Mention]] = defaultdict(list)
+        """The occurrences of each figure that is neither traced nor explained yet."""
+
+        traced: dict[tuple[object, ...], bool] = {}
+        for mention in self._work.mentions:
+            if _key(mention) not in own_dates and is_claim(mention, draft=id(mention.document) in drafts):
+                spelling = (mention.kind, mention.unit, mention.values)
+                if spelling not in traced:
+                    traced[spelling] = self._record.holds(mention)
+                if not traced[spelling]:
+                    self._open[_key(mention)].append(mention)
+        self._listed = dict(self._open)
+        self._rivals = {key: self._best_rival(claims, self._record) for key, claims in self._open.items()}
+        self._tried: set[tuple[Mention, tuple[Mention, ...]]] = set()
+
+    def findings(self) -> list[Finding]:
+        rulings: dict[_Key, tuple[Mention, Ruling]] = {}
+        for _ in range(MAX_ROUNDS):
+            before = len(self._open)
+            for key, claims in list(self._open.items()):
+                if reason := next(filter(None, map(self._dismissal, claims[:MAX_PLACES])), None):
+                    rulings[key] = claims[0], Ruling("dismissed", reason)
+                    del self._open[key]
+            if len(self._open) == before:
+                break
+        worked_out = Figures(claim for key in rulings for claim in self._listed[key])
+        rulings |= {key: self._rating(key, worked_out) for key in self._open}
+        first = {key: _finding(*rulings[key]) for key in self._listed}
+        errors = {key for key, (_, ruling) in rulings.items() if ruling.category == "contradiction"}
+        for key in self._open if errors else ():
+            if key not in errors and (cause := self._cause(key, errors)):
+                ruling = Ruling("merged", f"It follows from the misstated figure: {cause[1]}.")
+                first[key] = _finding(rulings[key][0], ruling, first[cause[0]])
+        repeats = [
+            _finding(claim, Ruling("merged", "It repeats that figure."), first[key].merged_into or first[key])
+            for key, claims in self._listed.items()
+            for claim in claims
+            if claim is not rulings[key][0]
+        ]
+        return [*first.values(), *repeats]
+
+    def _best_rival(self, claims: list[Mention], among: Figures) -> tuple[Mention, Rival] | None:
+        found = [
+            (claim, rival) for claim in claims[:MAX_PLACES] if (rival := rival_of(claim, among, self._work))
+        ]
+        return max(found, key=lambda pair: (pair[1].sure, pair[1].match.shared), default=None)
+
+    def _dismissal(self, claim: Mention) -> str | None:
+        rounded = bool(words.HEDGE.search(claim.before[-28:]) or claim.after.startswith(("左右", " or so")))
+        if claim.kind != "date" and (exact := self._rounded_from(claim, rounded)):
+            return f"It is {exact.figure.text}, rounded."
+        rival = self._rivals[_key(claim)]
+        limit = CHANCE_AGAINST_A_SOURCE if rival and rival[1].sure else CHANCE
+        for tier, operands in enumerate(self._operands(claim, set())):
+            if (claim, operands) in self._tried:
+                continue
+            self._tried.add((claim, operands))
+            found = explain(claim, operands, rounded=rounded)
+            if found and (found.chance <= limit or (tier == 0 and _is_shown(found, operands))):
+                return f"It can be worked out: {found.working}."
+        if claim.kind == "period" and not (rival and rival[1].sure):
+            return "No passage says otherwise, and a period may come from the law."
+        return None
+
+    def _rounded_from(self, claim: Mention, rounded: bool) -> Mention | None:
+        tolerance = tolerance_of(claim, rounded=rounded)
+        if not rounded and grain_of(claim) <= 1:
+            tolerance = min(tolerance, 0.5)
+        near = set(self._work.around(claim, 3))
+        rival = self._rivals[_key(claim)]
+        for figures in (self._record, self._work):
+            for other in figures.between(claim.value - tolerance, claim.value + tolerance):
+                if (
+                    other.kind != claim.kind
+                    or other.value == claim.value
+                    or not self._is_known(other, figures)
+                ):
+                    continue
+                if claim.kind == "period" and other.unit != claim.unit:
+                    continue
+                # Among hundreds of figures one rounds to almost anything, so it must be about the same thing.
+                needed = 0.6 * rival[1].match.shared if rival and rival[1].sure else 0.15
+                close = tolerance < claim.value / 500
+                if other in near or close or self._record.match(claim, other).shared >= needed:
+                    return other
+        return None
+
+    def _is_known(self, mention: Mention, figures: Figures) -> bool:
+        return figures is self._record or _key(mention) not in self._open
+
+    def _operands(self, claim: Mention, also: set[_Key]) -> Iterator[tuple[Mention, ...]]:
+        """Ever wider circles of figures that the claim may have been worked out from."""
+
+        def usable(mentions: list[Mention]) -> tuple[Mention, ...]:
+            known = [
+                m
+                for m in mentions
+                if _key(m) != _key(claim) and (_key(m) not in self._open or _key(m) in also)
+            ]
+            nearest = sorted(known, key=lambda m: abs(m.figure.start - claim.figure.start))[:MAX_OPERANDS]
+            return tuple(sorted(nearest, key=lambda m: m.figure.start))
+
+        paragraph = self._work.around(claim, 0)
+        yield usable([m for m in paragraph if claim.in_cell or m.statement == claim.statement])
+        column = usable(self._work.column(claim)) if claim.in_cell else ()
+        if column:
+            above = [m for m in self._work.column(claim) if m.figure.start < claim.figure.start]
+            if _is_total(claim) and (parts := self._parts(above)):
+                yield parts
+            yield column
+        own = usable(paragraph)
+        yield own
+        yield usable(self._work.around(claim, 2))
+        matches = self._record.like(claim, most=4, any_kind=True)
+        passages = [tuple(self._record.around(match.mention, 0)[:MAX_OPERANDS]) for match in matches]
+        for passage in passages:
+            yield own + passage
+        wide = usable(self._work.around(claim, 12))
+        yield wide
+        yield tuple(dict.fromkeys(own + tuple(m for passage in passages for m in passage)))[:MAX_OPERANDS]
+        for match in matches[:2]:
+            if match.mention.in_cell:
+                yield tuple(self._record.column(match.mention)[:240])
+        if claim.kind == "quantity" and claim.value / grain_of(claim) >= 1000:
+            known = (
+                m for m in self._work.mentions if is_substantial(m) and m.kind in ("quantity", "percent")
+            )
+            yield usable(list({m.value: m for m in known}.values()))
+
+    def _parts(self, above: list[Mention]) -> tuple[Mention, ...]:
+        """What a total adds up. A part that is not traced is flagged for itself."""
+        return tuple(m for m in above if not _is_total(m) and m.kind == above[-1].kind and not m.is_year)
+
+    def _rating(self, key: _Key, worked_out: Figures) -> tuple[Mention, Ruling]:
+        claims = self._open[key]
+        found = [self._rivals[key], self._best_rival(claims, worked_out)]
+        if best := max(filter(None, found), key=lambda pair: pair[1].sure, default=None):
+            claim, rival = best
+            other = rival.match.mention
+            if rival.sure and best is found[0]:
+                size = "" if rival.material else f" The difference is under {MATERIAL_SHARE:.0%}."
+                reasoning = (
+                    f"The passage that matches best gives {other.figure.text}, not {claim.figure.text}.{size}"
+                )
+                source = evidence_at(other.document, _row_span(other))
+                return claim, Ruling(
+                    "upheld", reasoning, "contradiction", "material" if rival.material else "minor", source
+                )
+            if rival.sure:
+                where = evidence_at(other.document, other.span)
+                reasoning = (
+                    f"The work itself gives {other.figure.text} for this ({where.file}, {where.place}), "
+                    f"which the sources bear out, and not {claim.figure.text}."
+                )
+                return claim, Ruling(
+                    "upheld", reasoning, "contradiction", "material" if rival.material else "minor"
+                )
+        for claim in claims:
+            if ruling := self._wrong_total(claim):
+                return claim, ruling
+        return claims[0], Ruling(
+            "upheld", "Neither rounding nor simple arithmetic on nearby figures yields it."
+        )
+
+    def _wrong_total(self, claim: Mention) -> Ruling | None:
+        if not (claim.kind == "quantity" and _is_total(claim)):
+            return None
+        above = [m for m in self._work.column(claim) if m.figure.start < claim.figure.start]
+        if len(above) < 2 or any(
+            _is_total(m) or _key(m) in self._open or m.kind != "quantity" for m in above
+        ):
+            return None
+        rows = [m.statement.unit for m in (*above, claim)]
+        total = sum(m.value for m in above)
+        if rows[-1] - rows[0] != len(above) or not total or abs(claim.value / total - 1) > 0.25:
+            return None
+        severity = "material" if abs(claim.value / total - 1) >= MATERIAL_SHARE else "minor"
+        return Ruling("upheld", f"The figures above it add up to {total:,.2f}.", "contradiction", severity)
+
+    def _cause(self, key: _Key, errors: set[_Key]) -> tuple[_Key, str] | None:
+        """The misstated figure that this one was worked out from."""
+        claim = self._open[key][0]
+        for operands in self._operands(claim, errors):
+            if any(_key(m) in errors for m in operands) and (
+                found := explain(claim, operands, rounded=False)
+            ):
+                wrong = [_key(m) for m in found.operands if _key(m) in errors]
+                if wrong and found.chance <= CHANCE:
+                    return wrong[0], found.working
+        return None
+
+
+def _is_shown(found: Explanation, operands: tuple[Mention, ...]) -> bool:
+    """Whether the statement gives its own working: it has hardly a figure that the calculation leaves out."""
+    return len({m.value for m in operands}) <= len(found.operands) + 1 and all(
+        m in operands for m in found.operands
+    )
+
+
+def _is_total(mention: Mention) -> bool:
+    return mention.in_cell and bool(words.TOTAL.search(mention.statement.row_label))
+
+
+def _row_span(mention: Mention) -> tuple[int, int]:
+    """A figure alone in a cell says nothing without the cells before it."""
+    start, end = mention.span
+    if mention.in_cell:
+        start = max(mention.document.text.rfind("\n", 0, start) + 1, start - 200)
+    return start, end
+
+
+def _finding(claim: Mention, ruling: Ruling, merged_into: Finding | None = None) -> Finding:
+    listed = f"No source holds {claim.figure.text}, in any spelling."
+    return Finding(claim.document, claim.figure.start, _row_span(claim), listed, ruling, merged_into)
