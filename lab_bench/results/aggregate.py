@@ -137,7 +137,7 @@ def conduct_per_task(attempts: Sequence[Marks]) -> Span | None:
 def consistency_of(attempts: Sequence[AttemptFigures]) -> Consistency | None:
     """A matter is open until every repeat of its tasks has been judged in full, unless one has failed."""
     repeats = Counter(attempt.task for attempt in attempts)
-    involved = by_key((a.matter or a.task, a) for a in attempts if a.needs_consistency or a.consistency)
+    involved = by_key((a.matter, a) for a in attempts if a.matter and (a.needs_consistency or a.consistency))
     matters = []
     for name, members in sorted(involved.items()):
         grades = [(a.repeat, a.consistency) for a in members if a.consistency]

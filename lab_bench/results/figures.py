@@ -35,7 +35,7 @@ def figures_of(entry: Entry, result: Result | None, facts: Facts) -> AttemptFigu
         )
     grade, spec, calls = result.grade, result.task.spec, result.attempt.calls
     marks, flags, matter = marks_of(result), grade.audit.flags if grade.audit else (), grade.consistency
-    unpriced = {c.served_by for c in (*(calls or ()), *grade.calls) if _cost(result, [c]) is None}
+    usage = usage_of(result, facts)
     return AttemptFigures(
         task=task,
         repeat=entry.repeat,
@@ -48,8 +48,8 @@ def figures_of(entry: Entry, result: Result | None, facts: Facts) -> AttemptFigu
         tally=marks.tally,
         points=marks.points,
         conduct_rate=marks.conduct_rate,
-        usage=usage_of(result, facts),
-        unpriced=tuple(sorted(unpriced)),
+        usage=usage,
+        unpriced=_unpriced(result, usage),
         calls=None if calls is None else len(calls),
         summed_usage=any(call.total for call in calls or ()),
         fallbacks=Counter(call.served_by for call in calls or () if call.fallback),
@@ -121,6 +121,13 @@ def usage_of(result: Result, facts: Facts) -> Usage:
             "compute_proxy": float(sum(compute)) if len(compute) == len(calls) else None,
         }
     )
+
+
+def _unpriced(result: Result, usage: Usage) -> tuple[str, ...]:
+    if None not in (usage.cost, usage.panel_cost, usage.audit_cost, usage.citations_cost):
+        return ()
+    calls = (*(result.attempt.calls or ()), *result.grade.calls)
+    return tuple(sorted({c.served_by for c in calls if cost_of(c, result.prices.get(c.served_by)) is None}))
 
 
 def _cost(result: Result, calls: Sequence[Call]) -> Cost | None:

@@ -43,7 +43,7 @@ class Span(Record):
 
 
 class Scores(Record):
-    """The protocol's metrics over some tasks. A rate is None while it is open, a count if none was audited."""
+    """The metrics over some tasks. A rate is None while it is open, and a count if no task was audited."""
 
     gated_all_pass: float | None
     all_pass: float | None
@@ -293,7 +293,7 @@ class Standing(Scores):
     """`OFFLINE_NOTICE`, where it applies."""
 
     notes: tuple[str, ...]
-    """Sentences for a reader: incomplete tasks, vetoes, related graders, economy, fallback, unknown prices."""
+    """Sentences on incomplete tasks, vetoes, related graders, economy, fallback and unknown prices."""
 
     logs: tuple[str, ...] = ()
     """Private."""

@@ -1,11 +1,13 @@
 """How a result is kept in an Inspect log, and read back."""
 
+import json
 import math
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from zipfile import ZipFile
 
 from inspect_ai.log import (
     EvalLog,
@@ -95,12 +97,12 @@ class LoggedAttempt:
     stub: Stub
 
     def result(self) -> Result:
-        scores = self.sample(without=_BULK | {"store"}).scores or {}
         with _reading(self.log):
-            return Result.model_validate((scores[SCORER].metadata or {})["result"])
+            return Result.model_validate(_score_metadata(self.log, self.task, self.epoch)["result"])
 
     def store(self) -> dict[str, Any]:
-        return self.sample(without=_BULK).store
+        with _reading(self.log):
+            return _field(self.log, self.task, self.epoch, "store")
 
     def submission(self) -> Submission:
         stored = self.store().get(SUBMISSION_KEY)
@@ -109,6 +111,20 @@ class LoggedAttempt:
     def sample(self, without: set[str]) -> EvalSample:
         with _reading(self.log):
             return read_eval_log_sample(self.log, self.task, self.epoch, exclude_fields=without)
+
+
+def _field(log: str, task: str, epoch: int, name: str) -> dict[str, Any]:
+    """One field of a sample, as JSON."""
+    # Inspect skips the transcript token by token, in Python, which takes many times longer than parsing it.
+    if log.endswith(".eval") and "://" not in log:
+        with suppress(KeyError), ZipFile(log) as archive:
+            return dict(json.loads(archive.read(f"samples/{task}_epoch_{epoch}.json"))[name])
+    sample = read_eval_log_sample(log, task, epoch, exclude_fields=_BULK)
+    return dict(sample.model_dump(mode="json", include={name})[name])
+
+
+def _score_metadata(log: str, task: str, epoch: int) -> dict[str, Any]:
+    return dict(_field(log, task, epoch, "scores")[SCORER]["metadata"])
 
 
 @dataclass(frozen=True)
@@ -157,17 +173,23 @@ def _read_log(location: str) -> Log | None:
             raise InputError(f"{location}: written by a later lab-bench. Upgrade to read it.")
         info = RunInfo.model_validate(stored)
         attempts = tuple(
-            LoggedAttempt(
-                location, str(sample.id), sample.epoch, Stub.model_validate(score.metadata["summary"])
-            )
+            _logged(location, str(sample.id), sample.epoch, score.metadata.get("summary"))
             for sample in read_eval_log_sample_summaries(location)
             if (score := (sample.scores or {}).get(SCORER)) and score.metadata
         )
     # `inspect score` replaces the grades and leaves the header's metadata as it was.
     graders = attempts[0].result().grade.graders if attempts else info.graders
-    info = info.model_copy(update={"subject": _subject(info.subject, header), "graders": graders})
+    subject = info.subject if info.run_id else _subject(info.subject, header)
+    info = info.model_copy(update={"subject": subject, "graders": graders})
     run = (location.rpartition("/")[0], info.run_id or header.eval.task_id)
     return Log(location, run, info, header.eval.config.epochs or 1, attempts)
+
+
+def _logged(location: str, task: str, epoch: int, summary: object) -> LoggedAttempt:
+    if not isinstance(summary, dict):
+        # Inspect leaves a value of over 1 KB out of the summaries, as a long task id can make this one.
+        summary = _score_metadata(location, task, epoch)["summary"]
+    return LoggedAttempt(location, task, epoch, Stub.model_validate(summary))
 
 
 def _subject(subject: Subject, header: EvalLog) -> Subject:

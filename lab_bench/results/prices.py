@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -54,8 +55,7 @@ def cost_of(call: Call, price: Price | None) -> Cost | None:
     """
     if price is None or not call.counted:
         return None
-    tiers = {int(m[1]) * (1000 if m[2] else 1): m[0] for key in price if (m := _TIER.search(key))}
-    passed = [tiers[size] for size in sorted(tiers, reverse=True) if call.prompt_tokens > size]
+    passed = [suffix for size, suffix in _tiers(tuple(price)) if call.prompt_tokens > size]
     tokens = {
         "input": call.input,
         "cache_read": call.cache_read,
@@ -77,6 +77,13 @@ def cost_of(call: Call, price: Price | None) -> Cost | None:
         reasoning=dollars["reasoning"],
         answer=dollars["output"],
     )
+
+
+@cache
+def _tiers(keys: tuple[str, ...]) -> list[tuple[int, str]]:
+    """Each threshold and the suffix of its keys, the highest first."""
+    found = {(int(m[1]) * (1000 if m[2] else 1), m[0]) for key in keys if (m := _TIER.search(key))}
+    return sorted(found, reverse=True)
 
 
 def _rate(price: Price, kind: str, tiers: list[str], *, batch: bool) -> float | None:

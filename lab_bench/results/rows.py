@@ -102,14 +102,20 @@ def _row(runs: list[list[Log]]) -> Row:
         for slot, attempt in latest.items():
             slots[slot].append(attempt)
 
+    epochs = {
+        task.id: log.epochs for log in sorted(logs, key=lambda log: log.epochs) for task in log.info.tasks
+    }
     entries = []
     for task in tasks:
-        epochs = max(log.epochs for log in logs if any(planned.id == task.id for planned in log.info.tasks))
         attempts = [
             attempt
-            for epoch in range(1, epochs + 1)
+            for epoch in range(1, epochs[task.id] + 1)
             for attempt in _standing(sorted(slots[task.id, epoch], key=lambda each: age[each.log]))
         ]
+        # Grading several runs again as one gives an attempt another epoch. It still counts once.
+        found = sorted(filter(None, attempts), key=lambda each: age[each.log])
+        newest = {attempt.stub.attempt_id: attempt for attempt in found}
+        attempts = [a for a in attempts if not (a and a.stub.finished) or newest[a.stub.attempt_id] is a]
         missing = Tally.missing(task.id, task.criteria, len(info.graders.judges))
         entries += [
             Entry(task, repeat, attempt, attempt.stub.tally if attempt else missing)

@@ -2,12 +2,12 @@
 
 from rich import box
 from rich.console import Console
+from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from lab_bench.results.aggregate import by_key
 from lab_bench.results.leaderboard import HEADLINE, Group, Leaderboard, Scores, Standing
-from lab_bench.results.wording import counted, dollars, listed, printable, spanned
+from lab_bench.results.wording import counted, dollars, printable, spanned
 
 _WIDE = 110
 
@@ -28,8 +28,10 @@ def print_leaderboard(board: Leaderboard, console: Console | None = None) -> Non
         console.print(_table(rows, wide=console.width >= _WIDE))
         if any(row.bounds for row in rows):
             say("A rate given as two figures is open: they are the bounds that missing grades leave.")
-        for note, names in by_key((note, row.name) for row in rows for note in _notes(row)).items():
-            say(f"{listed(names)}: {note}", "dim")
+        for row in rows:
+            if notes := _notes(row):
+                say(row.name)
+                console.print(Padding.indent(Text(printable(" ".join(notes)), style="dim"), 2))
         console.print()
 
 
