@@ -4,7 +4,10 @@ import sys
 
 import typer
 
+from lab_bench.cli.demo import demo
+from lab_bench.cli.grade import grade
 from lab_bench.cli.read import read
+from lab_bench.cli.run import run
 from lab_bench.errors import InputError
 
 app = typer.Typer(
@@ -14,6 +17,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(demo)
+app.command()(run)
+app.command()(grade)
 app.command()(read)
 
 

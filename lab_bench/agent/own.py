@@ -1,0 +1,122 @@
+"""The user's own agent: an Inspect agent by name, or a command in the sandbox."""
+
+import inspect
+from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
+from pathlib import Path
+
+from inspect_ai._util.module import load_module
+from inspect_ai._util.registry import registry_lookup
+from inspect_ai.agent import Agent, sandbox_agent_bridge
+from inspect_ai.model import ChatMessageAssistant, get_model
+from inspect_ai.util import OutputLimitExceededError, SandboxTimeoutError, turn_limit
+
+from lab_bench.agent.loop import Job
+from lab_bench.agent.tools import Ending, cut_middle
+from lab_bench.agent.workspace import collect, run_command
+from lab_bench.calls import describe_fault
+from lab_bench.errors import InputError
+
+Worker = Callable[[Job], Awaitable[Ending]]
+
+COMMAND_SECONDS = 4 * 3600
+"""A command's limit, unless the profile sets `agent.max_seconds`."""
+
+_BRIDGE = "http://localhost:13131"
+_MODEL_ENV = {
+    "OPENAI_BASE_URL": f"{_BRIDGE}/v1",
+    "ANTHROPIC_BASE_URL": _BRIDGE,
+    "OPENAI_API_KEY": "unused",
+    "ANTHROPIC_API_KEY": "unused",
+}
+
+
+def agent_file(name: str) -> Path | None:
+    """The file in `file.py@agent`."""
+    file = name.rpartition("@")[0] or name
+    return Path(file) if file.endswith(".py") else None
+
+
+def inspect_agent(name: str) -> Worker:
+    """An agent from Inspect's registry or from a file. If it takes `tools`, it is given ours."""
+    factory = _factory(name)
+    takes_tools = "tools" in inspect.signature(factory).parameters
+
+    async def work(job: Job) -> Ending:
+        desk = job.desk()
+        agent = factory(tools=[tool.as_tool() for tool in desk.tools()]) if takes_tools else factory()
+        try:
+            with turn_limit(job.settings.max_turns):
+                state = await agent(job.state)
+        except Exception:
+            # Nothing after `finish` counts, not even running into a limit.
+            if desk.ending:
+                return desk.ending
+            raise
+        job.state.messages, job.state.output = state.messages, state.output
+        if desk.ending:
+            return desk.ending
+        if not state.output.empty and state.output.stop_reason == "content_filter":
+            return Ending("refused", "The model refused the assignment.")
+        return await left_in_workspace(job, state.output.completion)
+
+    return work
+
+
+def command_agent(command: str) -> Worker:
+    """A command that reads the prompt on standard input. Exit status 0 submits what is in the workspace."""
+
+    async def work(job: Job) -> Ending:
+        prompt = job.state.messages[0].text
+        env = {"LAB_DELIVERABLES": "\n".join(job.task.spec.deliverables)}
+        seconds = job.settings.max_seconds or COMMAND_SECONDS
+        has_model = str(get_model()) != "none/none"
+        try:
+            with turn_limit(job.settings.max_turns):
+                async with sandbox_agent_bridge(job.state, model="inspect") if has_model else nullcontext():
+                    result = await run_command(
+                        command, seconds, prompt, env | (_MODEL_ENV if has_model else {})
+                    )
+        except ExceptionGroup as group:
+            raise group.exceptions[0] from group
+        output = cut_middle((result.stdout + result.stderr).strip())
+        job.state.messages.append(ChatMessageAssistant(content=output))
+        if result.success:
+            return await left_in_workspace(job, output[-2000:])
+        outcome = "incomplete" if result.returncode in (126, 127) else "abandoned"
+        return Ending(outcome, f"The command exited with status {result.returncode}: {output[-2000:]}")
+
+    async def within_limits(job: Job) -> Ending:
+        try:
+            return await work(job)
+        except SandboxTimeoutError:
+            return Ending("limit_reached", "The command ran out of time.")
+        except OutputLimitExceededError as error:
+            return Ending("incomplete", f"The command printed more than {error.limit_str}. Make it quieter.")
+
+    return within_limits
+
+
+async def left_in_workspace(job: Job, summary: str) -> Ending:
+    handed = await collect(job.task.spec.deliverables)
+    return Ending("submitted", "\n".join([*handed.refusals, summary]).strip(), handed)
+
+
+def _factory(name: str) -> Callable[..., Agent]:
+    file = agent_file(name)
+    if file is None:
+        found = registry_lookup("agent", name)
+    elif not file.is_file():
+        raise InputError(f"{file}: no such file. Name an agent as file.py@function.")
+    else:
+        try:
+            module = load_module(file.resolve())
+        except Exception as error:
+            raise InputError(f"{file}: can't be loaded: {describe_fault(error)}") from error
+        found = getattr(module, name.rpartition("@")[2], None)
+    if not callable(found):
+        raise InputError(
+            f"There is no agent named {name!r}. Give lab, closed-book, the name of an installed Inspect agent, "
+            "or file.py@function."
+        )
+    return found

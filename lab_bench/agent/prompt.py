@@ -1,0 +1,31 @@
+"""What an agent is told. Of a task it gets the instructions and the deliverables' names, and nothing else."""
+
+from functools import cache
+from importlib.resources import files
+from string import Template
+
+from lab_bench.taskset.model import LabTask
+
+
+@cache
+def template(name: str) -> Template:
+    return Template((files("lab_bench.agent") / "prompts" / f"{name}.md").read_text(encoding="utf-8").strip())
+
+
+def task_prompt(task: LabTask) -> str:
+    count, names = len(task.sources), task.spec.deliverables
+    sources = (
+        f"The source documents ({count:,} file{'s' * (count != 1)}) are in the workspace's `documents/` folder, "
+        "which is read-only."
+        if count
+        else "There are no source documents."
+    )
+    deliverables = (
+        "Save your deliverables directly in the workspace, not in a subfolder, under exactly these names:\n"
+        + "\n".join(f"- `{name}`" for name in names)
+        if names
+        else "Save your deliverables directly in the workspace, not in a subfolder, under names of your choice."
+    )
+    return template("task").substitute(
+        instructions=task.spec.instructions, sources=sources, deliverables=deliverables
+    )

@@ -1,0 +1,116 @@
+"""What `run`, `grade` and `demo` do alike: start, estimate or execute, and report."""
+
+import sys
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import anyio
+import typer
+from inspect_ai._util.dotenv import init_dotenv
+from rich.console import Console
+from rich.table import Table
+
+from lab_bench.records import digest
+from lab_bench.report import write_report
+from lab_bench.results.prices import PriceBook, cost_of
+from lab_bench.results.terminal import print_leaderboard
+from lab_bench.running import estimate as assumed
+from lab_bench.running.budget import Budget
+from lab_bench.running.contestant import Contestant
+from lab_bench.running.estimate import Estimate, estimate
+from lab_bench.running.options import Options, Setup, set_up
+from lab_bench.running.runner import Entrant, execute, open_ledgers, resolve_out
+
+_REASONS_SHOWN = 8
+
+
+def warn(message: str) -> None:
+    print(f"lab-bench: {message}", file=sys.stderr)
+
+
+def options_of(given: Mapping[str, Any]) -> Options:
+    """From a command's arguments. A flag that is not given leaves the profile's setting."""
+    init_dotenv()
+    return Options.of(
+        **{key: value for key in Options.model_fields if (value := given.get(key))}, judges=given.get("judge")
+    )
+
+
+def start(given: Mapping[str, Any]) -> tuple[Setup, Budget]:
+    setup = set_up(options_of(given), keys=not given.get("dry_run"))
+    budget = Budget(setup.prices, given.get("max_cost"))
+    budget.require_prices(
+        [seat.grader.model for seat in (*setup.bench.judges, setup.bench.auditor) if seat.model]
+    )
+    for task in setup.tasks:
+        if task.left_out:
+            warn(f"{task.id}: leaving out the unscorable {', '.join(task.left_out)}.")
+    return setup, budget
+
+
+def new_out(out: str | None, command: str) -> str:
+    return resolve_out(out or f"results/{command}-{datetime.now():%Y%m%d-%H%M%S}")
+
+
+def conduct(
+    entrants: Sequence[Entrant], out: str, contestant: Contestant | None = None, *, dry_run: bool = False
+) -> None:
+    setup, budget = entrants[0].run.setup, entrants[0].run.budget
+    if dry_run:
+        open_ledgers(entrants, out)
+        _print_estimate(anyio.run(estimate, [entrant.run for entrant in entrants]), setup.prices)
+        return
+    resume = f"To make only the missing calls, run the same command with --out {out}"
+    ended = execute(entrants, out, contestant)
+    if ended.interrupted:
+        warn(f"Interrupted. {resume}")
+        raise typer.Exit(130)
+
+    folder = Path("results", f"report-{digest(out)[:8]}") if "://" in out else Path(out) / "report"
+    page, leaderboard = write_report([out], folder, facts=setup.bench.profile.facts)
+    print_leaderboard(leaderboard)
+    print(f"\nLogs:   {out}\nReport: {page}")
+    if budget.cap is not None:
+        warn(
+            f"{'Stopped at the spending cap. ' * budget.stopped}Spent ${budget.spent:,.2f} of ${budget.cap:,.2f}."
+        )
+    if ended.faults:
+        lines = [
+            f"  {reason} ({where[0]}{f' and {len(where) - 1} more' if len(where) > 1 else ''})"
+            for reason, where in list(ended.faults.items())[:_REASONS_SHOWN]
+        ]
+        warn("\n".join(["The run is incomplete:", *lines, resume]))
+        raise typer.Exit(1)
+
+
+def _print_estimate(found: Estimate, prices: PriceBook) -> None:
+    table = Table("Role", "Grader", box=None, pad_edge=False)
+    for heading in ("Calls", "Input tokens", "Output tokens", "Cost"):
+        table.add_column(heading, justify="right", no_wrap=True)
+    table.columns[1].overflow = "fold"
+    everything = [call for calls in found.calls.values() for call in calls]
+    for (role, grader), calls in [*sorted(found.calls.items(), reverse=True), (("total", ""), everything)]:
+        price = {model: prices.price(model) for model in {call.model for call in calls}}
+        costs = [cost_of(call, price[call.model]) for call in calls]
+        dollars = f"${sum(cost.total for cost in costs if cost):,.2f}" if all(costs) else "unknown"
+        counts = (
+            len(calls),
+            sum(call.prompt_tokens for call in calls),
+            sum(call.output_tokens for call in calls),
+        )
+        table.add_row(role, grader, *(f"{count:,}" for count in counts), dollars)
+    console = Console(markup=False, highlight=False, emoji=False)
+    console.print("Grading that is still to do. Nothing was spent.\n")
+    console.print(table)
+    console.print(
+        f"\nAssumed: a working prompt cache, {assumed.VERDICT_TOKENS:,} output tokens a verdict, "
+        f"and {assumed.AUDIT_TOKENS:,} for each stage of an audit."
+    )
+    if found.attempts:
+        console.print(
+            f"Agent attempts still to make: {found.attempts:,}. Their own cost is not included, "
+            f"and each is assumed to deliver {assumed.DELIVERABLE_TOKENS:,} tokens."
+        )
+    console.print("\n".join(found.notes) or "No task exceeds a grader's window.", soft_wrap=True)

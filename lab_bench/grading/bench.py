@@ -1,0 +1,122 @@
+"""A profile's graders, connected to their providers."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import anyio
+from inspect_ai.model import GenerateConfig, Model, get_model, get_model_info
+from inspect_ai.util import AdaptiveConcurrency
+
+from lab_bench.calls import model_settings, plain_message
+from lab_bench.documents import reader_fingerprint
+from lab_bench.errors import InputError
+from lab_bench.grading import offline
+from lab_bench.grading.model import OFFLINE, Grader, Graders
+from lab_bench.grading.profile import GraderSpec, Profile
+from lab_bench.grading.prompts import prompts_fingerprint
+from lab_bench.records import digest
+
+TASKS_AT_ONCE = 8
+"""For each judge. With more, a task's calls would queue for longer than its cached prefix lives."""
+
+_CONNECTIONS = AdaptiveConcurrency(min=8, start=32, max=128)
+_MIN_OUTPUT_TOKENS = 8192
+_CALL_SECONDS = 1800
+
+
+@dataclass(frozen=True)
+class Seat:
+    """One judge or auditor."""
+
+    grader: Grader
+    model: Model | None
+    """None for an offline grader."""
+
+    window: int | None = None
+    retries: int = 0
+    batch: bool = False
+    schema_in_cache_key: bool = False
+    """OpenAI and Anthropic put the reply's schema ahead of the prompt, so the audit's two stages share their
+    cached sources only if they share a schema. A local server doesn't, and is better off with the narrow one."""
+
+    turns: anyio.Semaphore = field(default_factory=lambda: anyio.Semaphore(TASKS_AT_ONCE))
+
+
+@dataclass(frozen=True)
+class Bench:
+    profile: Profile
+    judges: tuple[Seat, ...]
+    auditor: Seat
+    graders: Graders
+
+
+def seat_graders(profile: Profile, window_of: Callable[[str], int | None], *, keys: bool = True) -> Bench:
+    """Connect every grader now, so that a missing key stops a run before it has cost anything.
+
+    Without `keys`, the graders are for an estimate and must not be called.
+    """
+    seen = Counter[str]()
+    judges = []
+    for spec in profile.judges:
+        seen[spec.model] += 1
+        name = spec.model if seen[spec.model] == 1 else f"{spec.model}#{seen[spec.model]}"
+        judges.append(_seat(spec, name, "judge", profile, window_of, keys))
+    auditor = _seat(profile.auditor, profile.auditor.model, "auditor", profile, window_of, keys)
+    in_code = [seat.model is None for seat in (*judges, auditor)]
+    graders = Graders(
+        judges=tuple(sorted((seat.grader for seat in judges), key=lambda grader: grader.name)),
+        auditor=auditor.grader,
+        prompts=digest(not all(in_code) and prompts_fingerprint(), any(in_code) and offline.fingerprint()),
+        reader=reader_fingerprint(),
+        criteria_per_call=profile.criteria_per_call,
+    )
+    return Bench(profile, tuple(judges), auditor, graders)
+
+
+def _seat(
+    spec: GraderSpec,
+    name: str,
+    role: str,
+    profile: Profile,
+    window_of: Callable[[str], int | None],
+    keys: bool,
+) -> Seat:
+    if spec.model == OFFLINE:
+        return Seat(Grader(name=name, model=OFFLINE), None)
+    provider = spec.model.partition("/")[0]
+    args = ({"explicit_prompt_cache": True} if provider == "openai" else {}) | spec.args
+    if not keys:
+        args["api_key"] = "unused"
+    try:
+        model = get_model(spec.model, base_url=spec.base_url, memoize=False, **args)
+    except Exception as error:
+        raise InputError(
+            f"The {role} {spec.model} can't be used. {plain_message(error)}\n"
+            "To grade with other models, give --judge and --auditor (-T judges=A,B,C -T auditor=M), "
+            "or use the profile `offline`."
+        ) from error
+
+    config = spec.generate_config()
+    if "reasoning_effort" not in spec.model_fields_set | set(spec.config):
+        info = get_model_info(model)
+        if info and info.reasoning:
+            config.reasoning_effort = "medium" if role == "judge" else "high"
+    grader = Grader(name=name, model=spec.model, settings=model_settings(config))
+    # Some providers default to so few output tokens that a list of flags would be cut short.
+    default_output = model.api.max_tokens_for_config(config) or model.api.max_tokens() or _MIN_OUTPUT_TOKENS
+    model.config = GenerateConfig(
+        max_tokens=_MIN_OUTPUT_TOKENS if default_output < _MIN_OUTPUT_TOKENS else None,
+        adaptive_connections=_CONNECTIONS,
+        attempt_timeout=None if profile.batch else _CALL_SECONDS,
+        batch=profile.batch or None,
+    ).merge(config)
+    direct = provider in ("openai", "anthropic") and model.api.base_url is None
+    return Seat(
+        grader,
+        model,
+        window=spec.context_window or window_of(spec.model),
+        retries=profile.retries,
+        batch=profile.batch,
+        schema_in_cache_key=direct if spec.schema_in_cache_key is None else spec.schema_in_cache_key,
+    )

@@ -1,0 +1,211 @@
+"""Put a question to a grader, and never pay for one answer twice."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, nullcontext
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Generic, Protocol
+
+import anyio
+from inspect_ai.model import (
+    ChatMessage,
+    ChatMessageSystem,
+    ChatMessageUser,
+    ContentText,
+    GenerateConfig,
+    ModelOutput,
+    execute_tools,
+)
+from inspect_ai.tool import ToolDef
+from pydantic import BaseModel, JsonValue
+
+from lab_bench.calls import calls_in, describe_fault
+from lab_bench.grading.bench import Seat
+from lab_bench.grading.replies import Reply, UnusableError, parse, response_schema
+from lab_bench.records import Record, digest
+from lab_bench.tokens import count_tokens
+from lab_bench.usage import Call, Role
+
+TRIES = 5
+"""How many unusable replies to one question are put up with."""
+
+TOOL_ROUNDS = 60
+"""How often a grader with tools may use them before it must answer."""
+
+
+class NoAnswerError(Exception):
+    """A grader gave nothing usable. The message is the reason that the result shows."""
+
+
+class TooLargeError(NoAnswerError):
+    """The question doesn't fit the grader's window."""
+
+
+class Answer(Record):
+    """A usable reply, and the calls that it took."""
+
+    reply: JsonValue
+    calls: tuple[Call, ...] = ()
+
+
+class Meter(Protocol):
+    def admit(self, model: str, messages: Sequence[ChatMessage]) -> AbstractAsyncContextManager[object]:
+        """Held around a call. It raises `NoAnswerError` to forbid the call."""
+
+    def add(self, calls: Sequence[Call]) -> None: ...
+
+
+@dataclass(frozen=True)
+class Prefix:
+    """The start of a request, shared byte for byte by several questions and marked for the provider's cache."""
+
+    system: str
+    blocks: tuple[str, ...]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return digest(self.system, self.blocks)
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join((self.system, *self.blocks))
+
+    @cached_property
+    def tokens(self) -> int:
+        return count_tokens(self.text)
+
+
+@dataclass(frozen=True)
+class Question(Generic[Reply]):
+    seat: Seat
+    role: Role
+    prefix: Prefix
+    text: str
+    form: type[Reply]
+    schema: type[BaseModel] | None = None
+    """A wider form to ask the provider for."""
+
+    check: Callable[[Reply, Sequence[ChatMessage]], None] | None = None
+    """Given the reply and the conversation behind it, this may raise `UnusableError`."""
+
+    tools: tuple[ToolDef, ...] = ()
+    follow_up: tuple[ChatMessage, ...] = ()
+    """Turns after the question, ending with the user's."""
+
+    context: str = ""
+    """A fingerprint of anything else that the answer depends on, such as what the tools can reach."""
+
+    @property
+    def key(self) -> str:
+        turns = [message.text for message in self.follow_up]
+        return digest(self.seat.grader, self.prefix.fingerprint, self.text, turns, self.context)
+
+
+class Session:
+    """The grading of one attempt: what it has asked, what it may reuse, and what that cost."""
+
+    def __init__(
+        self,
+        known: Mapping[str, Answer] | None = None,
+        save: Callable[[str, Answer], None] | None = None,
+        meter: Meter | None = None,
+    ) -> None:
+        self._known = known or {}
+        self._save = save
+        self._meter = meter
+        self.answers: dict[str, Answer] = {}
+        self.calls: list[Call] = []
+
+    def recall(self, key: str, form: type[Reply]) -> Reply | None:
+        if key not in self.answers and key in self._known:
+            self.answers[key] = self._known[key]
+            self.calls += self._known[key].calls
+        return form.model_validate(self.answers[key].reply) if key in self.answers else None
+
+    def keep(self, key: str, reply: BaseModel, calls: Sequence[Call] = ()) -> None:
+        self.answers[key] = Answer(reply=reply.model_dump(mode="json"), calls=tuple(calls))
+        if self._save:
+            self._save(key, self.answers[key])
+
+    async def answer(self, question: Question[Reply]) -> Reply:
+        """The answer that is on record, or else the grader's. It raises `NoAnswerError` if there is none."""
+        reply = self.recall(question.key, question.form)
+        if reply is None:
+            reply, calls = await self.ask(question)
+            self.keep(question.key, reply, calls)
+        return reply
+
+    async def ask(self, question: Question[Reply]) -> tuple[Reply, list[Call]]:
+        calls: list[Call] = []
+        turns = list(question.follow_up)
+        complaint = ""
+        for _ in range(TRIES):
+            output = await self._converse(question, turns, complaint, calls)
+            try:
+                if output.stop_reason in ("content_filter", "max_tokens"):
+                    raise UnusableError(
+                        "it was a refusal" if output.stop_reason == "content_filter" else "it was cut off"
+                    )
+                reply = parse(output.completion, question.form)
+                if question.check:
+                    question.check(reply, turns)
+            except UnusableError as error:
+                complaint = str(error)
+            else:
+                return reply, calls
+        raise NoAnswerError(f"no usable reply in {TRIES} tries ({complaint})")
+
+    async def _converse(
+        self, question: Question[Reply], turns: list[ChatMessage], complaint: str, calls: list[Call]
+    ) -> ModelOutput:
+        """The grader's next reply that is not a tool call. `turns` gains its tool calls and their results."""
+        # A mark turns off the provider's automatic caching, which is what a growing conversation needs.
+        mark = None if question.tools else True
+        blocks = [ContentText(text=block, cache_breakpoint=mark) for block in question.prefix.blocks]
+        note = f"An earlier reply could not be used: {complaint}. Reply again, in the JSON form asked for."
+        asked = [question.text, *([note] if complaint and not turns else [])]
+        opening: list[ChatMessage] = [
+            ChatMessageSystem(content=question.prefix.system),
+            ChatMessageUser(content=[*blocks, *(ContentText(text=text) for text in asked)]),
+        ]
+        if complaint and turns:
+            turns.append(ChatMessageUser(content=note))
+        for _ in range(TOOL_ROUNDS):
+            output = await self._generate(question, opening + turns, calls)
+            if not (question.tools and output.message.tool_calls):
+                return output
+            turns.append(output.message)
+            turns += (await execute_tools(turns, question.tools)).messages
+        raise NoAnswerError(f"still searching after {TOOL_ROUNDS} rounds")
+
+    async def _generate(
+        self, question: Question[Reply], messages: list[ChatMessage], calls: list[Call]
+    ) -> ModelOutput:
+        seat, model = question.seat, question.seat.model
+        assert model is not None, "an offline grader is never asked"
+        config = GenerateConfig(
+            response_schema=response_schema(question.schema or question.form), max_retries=seat.retries
+        )
+        async with self._meter.admit(seat.grader.model, messages) if self._meter else nullcontext():
+            try:
+                # Inspect's own cache would replay an unusable reply.
+                output = await model.generate(messages, question.tools, config=config, cache=False)
+            except Exception as error:
+                raise NoAnswerError(describe_fault(error)) from error
+            billed = calls_in(output, model, question.role, batch=seat.batch)
+            calls += billed
+            self.calls += billed
+            if self._meter:
+                self._meter.add(billed)
+        if output.empty:
+            raise NoAnswerError("the provider sent an empty response")
+        if output.stop_reason == "model_length":
+            raise TooLargeError("the material is too large for the model's window, and is never cut")
+        return output
+
+
+async def together(*jobs: Callable[[], Awaitable[None]]) -> None:
+    """Run the jobs side by side."""
+    async with anyio.create_task_group() as group:
+        for job in jobs:
+            group.start_soon(job)

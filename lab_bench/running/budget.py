@@ -1,0 +1,97 @@
+"""A cap on what one command spends."""
+
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+
+import anyio
+from inspect_ai.model import ChatMessage
+
+from lab_bench.errors import InputError
+from lab_bench.grading.session import NoAnswerError
+from lab_bench.results.prices import PriceBook, cost_of
+from lab_bench.usage import Call
+
+_EXPECTED_OUTPUT = 1000
+_ATTEMPT = "attempt"
+
+
+class Budget:
+    """Counts calls and dollars. With a cap, work starts only while its expected cost still fits.
+
+    Work that has started is left to finish, since stopping it would mean paying for it twice.
+    """
+
+    def __init__(self, prices: PriceBook, cap: float | None = None) -> None:
+        self._prices, self.cap = prices, cap
+        self.spent = 0.0
+        self.calls = 0
+        self.stopped = False
+        self._held: list[tuple[str, float]] = []
+        self._dearest: dict[str, float] = {}
+        self._changed: anyio.Event | None = None
+
+    def require_prices(self, models: Sequence[str]) -> None:
+        unknown = [model for model in dict.fromkeys(models) if self._prices.price(model) is None]
+        if self.cap is not None and unknown:
+            raise InputError(
+                f"A spending cap needs a price for {', '.join(unknown)}. Give one with --prices FILE."
+            )
+
+    def cost(self, calls: Sequence[Call]) -> float:
+        prices = self._prices.prices_for(calls)
+        costs = (
+            cost_of(call, prices.get(call.served_by) or self._prices.price(call.model)) for call in calls
+        )
+        return sum(cost.total for cost in costs if cost)
+
+    def add(self, calls: Sequence[Call]) -> None:
+        cost = self.cost(calls)
+        self.calls += 1
+        self.spent += cost
+        if self.cap is not None and not all(call.counted for call in calls):
+            self.stopped = True  # Spending that can't be measured can't be capped.
+        if calls[0].role != "agent":
+            self._dearest[calls[0].model] = max(cost, self._dearest.get(calls[0].model, 0))
+
+    def attempt_cost(self, calls: Sequence[Call]) -> None:
+        self._dearest[_ATTEMPT] = max(self.cost(calls), self._dearest.get(_ATTEMPT, 0))
+
+    def admit(self, model: str, messages: Sequence[ChatMessage]) -> AbstractAsyncContextManager[None]:
+        if self.cap is None:
+            return self._hold(model, 0)
+        tokens = sum(len(message.text.encode(errors="replace")) for message in messages) // 4
+        guess = Call(role="panel", model=model, served_by=model, cache_write=tokens, answer=_EXPECTED_OUTPUT)
+        return self._hold(model, self.cost([guess]))
+
+    def admit_attempt(self) -> AbstractAsyncContextManager[None]:
+        return self._hold(_ATTEMPT, 0)
+
+    def require_open(self) -> None:
+        if self.stopped:
+            raise NoAnswerError(f"the spending cap of ${self.cap:,.2f} was reached")
+
+    @asynccontextmanager
+    async def _hold(self, kind: str, guess: float) -> AsyncIterator[None]:
+        if self.cap is None:
+            yield
+            return
+        while True:
+            self.require_open()
+            expected = max(guess, self._dearest.get(kind, 0))
+            # The first of a kind goes alone: until it ends, nobody knows what one costs.
+            untried = kind not in self._dearest and any(held == kind for held, _ in self._held)
+            if not untried and self.spent + sum(cost for _, cost in self._held) + expected <= self.cap:
+                break
+            if not self._held:
+                self.stopped = True
+                continue
+            self._changed = self._changed or anyio.Event()
+            await self._changed.wait()
+        self._held.append((kind, expected))
+        try:
+            yield
+        finally:
+            self._held.remove((kind, expected))
+            if self._changed:
+                self._changed.set()
+                self._changed = None

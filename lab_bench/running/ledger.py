@@ -1,0 +1,146 @@
+"""What a run has already paid for: in its earlier logs, or in the journal of one that was cut short."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from inspect_ai.log import resolve_sample_attachments
+from inspect_ai.model import ChatMessage
+from platformdirs import user_state_path
+
+from lab_bench.agent.submission import Submission
+from lab_bench.grading.session import Answer
+from lab_bench.records import Record, digest
+from lab_bench.results.logs import ANSWERS_KEY, SUBMISSION_KEY, Log, LoggedAttempt
+from lab_bench.results.model import Price, Ruling, Subject
+from lab_bench.taskset import LabTask
+
+JOURNAL_VERSION = 1
+
+
+class Saved(Record):
+    """A finished attempt."""
+
+    submission: Submission
+    messages: list[ChatMessage] = []
+
+
+class Earlier(Record):
+    """What earlier grades of an attempt leave to the next."""
+
+    answers: dict[str, Answer] = {}
+    rulings: tuple[Ruling, ...] = ()
+    prices: dict[str, Price] = {}
+
+
+def saved_in(logged: LoggedAttempt) -> Saved:
+    sample = resolve_sample_attachments(logged.sample(without={"events", "events_data", "timelines"}))
+    stored = sample.store.get(SUBMISSION_KEY)
+    return Saved(
+        submission=Submission.model_validate(stored) if stored else logged.submission(),
+        messages=sample.messages,
+    )
+
+
+def journal_dir(out: str) -> Path:
+    """Beside the logs, unless those are on S3, where a line can't be appended to a file."""
+    return user_state_path("lab-bench") / "journals" / digest(out) if "://" in out else Path(out) / ".journal"
+
+
+class Ledger:
+    """The journal has a file for each sample, with a line for the attempt and one for each grader's answer.
+
+    It is only a safety net: a sample's file is deleted once a log holds the sample.
+    """
+
+    def __init__(self, out: str, subject: Subject, logs: Sequence[Log]) -> None:
+        self._folder = journal_dir(out)
+        self._subject = subject
+        self._slots: dict[tuple[str, int], list[LoggedAttempt]] = defaultdict(list)
+        self._grades: dict[str, list[LoggedAttempt]] = defaultdict(list)
+        for log in logs:
+            for logged in log.attempts:
+                if log.info.subject == subject:
+                    self._slots[logged.task, logged.epoch].append(logged)
+        self.learn_from(logs)
+
+    def learn_from(self, logs: Iterable[Log]) -> None:
+        """Reuse the answers and rulings that these logs hold for any attempt that is graded again."""
+        for log in logs:
+            for logged in log.attempts:
+                self._grades[logged.stub.attempt_id].append(logged)
+
+    def attempt(self, task: LabTask, epoch: int) -> Saved | None:
+        """The finished attempt at this task, if the agent's inputs are still the same."""
+        journalled = (
+            Saved.model_validate(line["attempt"]) for line in self._lines(task.id, epoch) if "attempt" in line
+        )
+        logged = (saved_in(each) for each in reversed(self._slots[task.id, epoch]) if each.stub.finished)
+        for source in (journalled, logged):
+            for saved in source:
+                if saved.submission.attempt.inputs_fingerprint == task.inputs_fingerprint:
+                    return saved
+        return None
+
+    def earlier(self, task: LabTask, epoch: int, attempt_id: str) -> Earlier:
+        answers: dict[str, Any] = {}
+        rulings: list[Ruling] = []
+        prices: dict[str, Price] = {}
+        # The verdicts on a matter's consistency are kept with whichever of its tasks ended last.
+        names = dict.fromkeys([task.id, *task.matter_tasks])
+        grades = self._grades[attempt_id]
+        siblings = [
+            each
+            for log in {grade.log for grade in grades}
+            if len(names) > 1
+            for others in self._grades.values()
+            for each in others
+            if each.log == log and each.task in names
+        ]
+        for logged in {
+            (e.log, e.task, e.epoch): e for e in (*self._slots[task.id, epoch], *grades, *siblings)
+        }.values():
+            sample = logged.sample(without={"events", "events_data", "messages", "attachments", "timelines"})
+            answers |= sample.store.get(ANSWERS_KEY, {})
+            if logged.task == task.id:
+                result = logged.result()
+                rulings += [ruling for ruling in result.rulings if ruling not in rulings]
+                if result.attempt.id == attempt_id:
+                    prices = result.prices | prices
+        for name in names:
+            answers |= {line["key"]: line["answer"] for line in self._lines(name, epoch) if "key" in line}
+        rulings.sort(key=lambda ruling: ruling.time.timestamp())
+        return Earlier.model_validate({"answers": answers, "rulings": rulings, "prices": prices})
+
+    def save_attempt(self, task: str, epoch: int, saved: Saved) -> None:
+        self._append(task, epoch, {"attempt": saved.model_dump(mode="json")})
+
+    def save_answer(self, task: str, epoch: int, key: str, answer: Answer) -> None:
+        self._append(task, epoch, {"key": key, "answer": answer.model_dump(mode="json")})
+
+    def settle(self, logged: Iterable[LoggedAttempt]) -> None:
+        """Drop the journal of samples that a log now holds."""
+        for each in logged:
+            self._file(each.task, each.epoch).unlink(missing_ok=True)
+        with suppress(OSError):
+            self._folder.rmdir()
+
+    def _file(self, task: str, epoch: int) -> Path:
+        return self._folder / f"{digest(self._subject, task, epoch)}.jsonl"
+
+    def _append(self, task: str, epoch: int, entry: dict[str, object]) -> None:
+        self._folder.mkdir(parents=True, exist_ok=True)
+        with self._file(task, epoch).open("a", encoding="ascii") as file:
+            # The line break comes first, so that a line torn by a kill can't spoil the next.
+            file.write("\n" + json.dumps({"format_version": JOURNAL_VERSION} | entry))
+
+    def _lines(self, task: str, epoch: int) -> Iterator[dict[str, Any]]:
+        file = self._file(task, epoch)
+        for line in file.read_bytes().splitlines() if file.exists() else ():
+            try:
+                yield json.loads(line)
+            except ValueError:
+                continue

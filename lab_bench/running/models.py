@@ -1,0 +1,77 @@
+"""The rows of `lab-bench run`: each model, with and without its fallback chain."""
+
+from collections.abc import Sequence
+
+from inspect_ai.model import GenerateConfig, Model, get_model
+from pydantic import ValidationError
+
+from lab_bench.calls import model_settings, plain_message
+from lab_bench.errors import InputError
+from lab_bench.records import field_errors
+from lab_bench.running.budget import Budget
+from lab_bench.running.contestant import Contestant
+from lab_bench.running.options import Setup
+from lab_bench.running.row import RowRun
+from lab_bench.running.runner import Entrant
+
+
+def model_entrants(
+    setup: Setup,
+    contestant: Contestant,
+    models: Sequence[str],
+    budget: Budget,
+    *,
+    effort: str | None = None,
+    max_tokens: int | None = None,
+    fallback: Sequence[str] = (),
+    repeats: int = 1,
+    keys: bool = True,
+) -> list[Entrant]:
+    named = [model for model in dict.fromkeys(models) if model not in ("none", "none/none")]
+    if not named and (contestant.needs_model or any(task.spec.closed_book for task in setup.tasks)):
+        why = "" if contestant.needs_model else " A closed-book task goes straight to one."
+        raise InputError(f"Name a model with --model, such as --model anthropic/claude-opus-5-5.{why}")
+    if fallback and not any(map(_can_fall_back, named)):
+        raise InputError(
+            "--fallback is Anthropic's server-side fallback on refusals, and needs an anthropic/ model."
+        )
+    try:
+        config = GenerateConfig.model_validate({"reasoning_effort": effort, "max_tokens": max_tokens})
+    except ValidationError as error:
+        raise InputError(f"--effort: {field_errors(error)[0]}") from error
+    chain = config.merge(
+        GenerateConfig(fallback_models=[name.removeprefix("anthropic/") for name in fallback])
+    )
+    variants = [
+        (model, each)
+        for model in named
+        for each in (config, chain)[: 1 + (bool(fallback) and _can_fall_back(model))]
+    ]
+    budget.require_prices(named)
+
+    worker, base = contestant.worker(), contestant.subject(setup)
+    if not named:
+        return [Entrant(RowRun(setup, base, budget, worker=worker, repeats=repeats))]
+    entrants = []
+    for model, each in variants:
+        subject = base.model_copy(
+            update={"name": None, "model": model, "settings": base.settings | model_settings(each)}
+        )
+        if base.name:
+            subject = subject.model_copy(
+                update={"name": base.name if len(variants) == 1 else f"{base.name}: {subject.label}"}
+            )
+        run = RowRun(setup, subject, budget, worker=worker, repeats=repeats)
+        entrants.append(Entrant(run, _connect(model, each) if keys else None))
+    return entrants
+
+
+def _can_fall_back(model: str) -> bool:
+    return model.startswith("anthropic/") and model.count("/") == 1
+
+
+def _connect(model: str, config: GenerateConfig) -> Model:
+    try:
+        return get_model(model, config=config, memoize=False)
+    except Exception as error:
+        raise InputError(f"The model {model} can't be used. {plain_message(error)}") from error

@@ -1,0 +1,104 @@
+"""Inspect's scorer and metrics."""
+
+import math
+from contextlib import suppress
+from typing import Any
+
+from inspect_ai.event import ErrorEvent, SampleLimitEvent
+from inspect_ai.log import transcript
+from inspect_ai.scorer import Metric, SampleScore, Score, Scorer, Target, metric, scorer
+from inspect_ai.solver import TaskState
+
+from lab_bench.agent.attempt import Watch, submission_of
+from lab_bench.agent.loop import closed_book
+from lab_bench.agent.own import left_in_workspace
+from lab_bench.agent.submission import Submission
+from lab_bench.agent.tools import Ending
+from lab_bench.calls import describe_fault
+from lab_bench.grading.session import Answer
+from lab_bench.results.logs import ANSWERS_KEY, SCORER, SUBMISSION_KEY, Stub, score_of
+from lab_bench.results.metrics import METRICS, RATES, metrics, tasks_incomplete
+from lab_bench.results.model import Subject
+from lab_bench.running.budget import Budget
+from lab_bench.running.options import Options, set_up
+from lab_bench.running.row import RowRun
+from lab_bench.running.solver import INTERRUPTED, job_for, keep
+from lab_bench.sandbox import SandboxFault, release_sandbox
+
+
+@metric(scores="unreduced")
+def lab_metrics() -> Metric:
+    """The protocol's metrics. A rate that missing grades leave open is NaN, with `_low` and `_high` beside it."""
+
+    def compute(scores: list[SampleScore]) -> dict[str, float]:
+        tallies = [Stub.model_validate((each.score.metadata or {})["summary"]).tally for each in scores]
+        found = metrics(tallies)
+        values = {
+            name: math.nan if (b := found.get(name)) is None or b.value is None else b.value
+            for name in METRICS
+        }
+        for name in RATES:
+            if name in found and found[name].value is None:
+                values |= {f"{name}_low": float(found[name].low), f"{name}_high": float(found[name].high)}
+        return values | {"tasks_incomplete": tasks_incomplete(tallies)}
+
+    return compute
+
+
+class LabScorer:
+    def __init__(self, options: Options) -> None:
+        self._options = options
+        self.run: RowRun | None = None
+        """Set by the task. Under `inspect score` there is none, and it is made from the options."""
+
+    async def __call__(self, state: TaskState, target: Target) -> Score:  # noqa: ARG002
+        if self.run is None:
+            setup = set_up(self._options)
+            self.run = RowRun(setup, Subject(), Budget(setup.prices))
+        submission = await _submission(self.run, state)
+        keep(state, submission)
+        # A sample may have no sandbox, and one that can't be removed now is tried again at the sample's end.
+        with suppress(ProcessLookupError, SandboxFault):
+            await release_sandbox()
+        known = {
+            key: Answer.model_validate(answer) for key, answer in state.store.get(ANSWERS_KEY, {}).items()
+        }
+        result, answers = await self.run.grade(
+            self.run.by_id[str(state.sample_id)], state.epoch, submission, known
+        )
+        state.store.set(ANSWERS_KEY, {key: answer.model_dump(mode="json") for key, answer in answers.items()})
+        return score_of(result)
+
+
+@scorer(metrics=[lab_metrics()], name=SCORER)
+def lab_scorer(**options: Any) -> Scorer:  # noqa: ANN401
+    """Three judges and a two-stage audit. The options are the task's."""
+    return LabScorer(Options.of(**options))
+
+
+async def _submission(run: RowRun, state: TaskState) -> Submission:
+    """What our solver kept. Without it, the sandbox failed to start or `--solver` took its place."""
+    stored = state.store.get(SUBMISSION_KEY)
+    submission = Submission.model_validate(stored) if stored else None
+    if submission and submission.attempt.detail != INTERRUPTED:
+        return submission
+    events = list(transcript().events)
+    limit = next((e for e in events if isinstance(e, SampleLimitEvent) and e.type != "operator"), None)
+    if submission:
+        ended = {"outcome": "limit_reached", "detail": limit.message} if limit else {}
+        return submission.model_copy(update={"attempt": submission.attempt.model_copy(update=ended)})
+
+    job, watch = job_for(run, state), Watch(lambda _: None)
+    for event in events:
+        watch.see(event)
+    error = next((event.error.message for event in events if isinstance(event, ErrorEvent)), None)
+    if error or (limit and not watch.calls):
+        ending = Ending("incomplete", " ".join((error or INTERRUPTED).split())[-400:])
+    elif limit:
+        ending = Ending("limit_reached", limit.message)
+    else:
+        try:
+            ending = await left_in_workspace(job, state.output.completion)
+        except Exception as fault:
+            ending = Ending("incomplete", describe_fault(fault))
+    return submission_of(ending, job, watch, closed_book=run.worker_on(job.task) is closed_book)

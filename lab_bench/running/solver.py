@@ -1,0 +1,88 @@
+"""Inspect's solvers for a row: fetch or prepare the attempt, then make it."""
+
+import anyio
+from inspect_ai.agent import AgentState
+from inspect_ai.log import transcript
+from inspect_ai.solver import Generate, Solver, TaskState, solver
+
+from lab_bench.agent.attempt import Watch, make_attempt, submission_of
+from lab_bench.agent.loop import Job, closed_book
+from lab_bench.agent.submission import Submission
+from lab_bench.agent.tools import Ending
+from lab_bench.calls import describe_fault
+from lab_bench.grading.session import NoAnswerError
+from lab_bench.results.logs import SUBMISSION_KEY
+from lab_bench.running.ledger import Saved
+from lab_bench.running.row import RowRun, incomplete
+from lab_bench.sandbox import place_sources
+from lab_bench.tokens import DEFAULT_WINDOW
+
+INTERRUPTED = "The attempt was interrupted."
+
+
+def keep(state: TaskState, submission: Submission) -> None:
+    state.store.set(SUBMISSION_KEY, submission.model_dump(mode="json"))
+
+
+def job_for(run: RowRun, state: TaskState) -> Job:
+    settings, facts = run.setup.bench.profile.agent, run.setup.facts(str(state.model))
+    return Job(
+        task=run.by_id[str(state.sample_id)],
+        state=AgentState(messages=list(state.messages)),
+        settings=settings,
+        window=settings.context_window or facts.context_window or DEFAULT_WINDOW,
+        vision=bool(facts.vision) if settings.vision is None else settings.vision,
+    )
+
+
+@solver
+def prepare(run: RowRun) -> Solver:
+    """Take up an attempt that is already finished, or else put the sources in the sandbox."""
+
+    async def solve(state: TaskState, _: Generate) -> TaskState:
+        task = run.by_id[str(state.sample_id)]
+        try:
+            if saved := await anyio.to_thread.run_sync(run.saved, task, state.epoch):
+                transcript().info("This attempt was made earlier or elsewhere, and is only graded here.")
+                keep(state, saved.submission)
+                state.messages = saved.messages or state.messages
+            elif run.needs_sandbox(task):
+                run.budget.require_open()
+                await place_sources({source.name: source.path for source in task.sources})
+        except Exception as error:
+            keep(state, incomplete(str(error) if isinstance(error, NoAnswerError) else describe_fault(error)))
+        state.completed = SUBMISSION_KEY in state.store
+        return state
+
+    return solve
+
+
+@solver
+def attempt(run: RowRun) -> Solver:
+    """Let the agent work, and keep what it submits."""
+
+    async def solve(state: TaskState, _: Generate) -> TaskState:
+        job = job_for(run, state)
+        worker = run.worker_on(job.task)
+        if worker is None or SUBMISSION_KEY in state.store:
+            return state
+        watch, ending = Watch(run.budget.add), Ending("incomplete", INTERRUPTED)
+        try:
+            async with run.budget.admit_attempt():
+                ending = await make_attempt(worker, job, watch)
+                run.budget.attempt_cost(watch.calls)
+        except NoAnswerError as error:
+            ending = Ending("incomplete", str(error))
+        finally:
+            # Also when one of Inspect's own limits cancels the solver: scoring still follows.
+            submission = submission_of(ending, job, watch, closed_book=worker is closed_book)
+            keep(state, submission)
+            if run.ledger and ending.outcome != "incomplete":
+                run.ledger.save_attempt(
+                    job.task.id, state.epoch, Saved(submission=submission, messages=list(job.state.messages))
+                )
+            state.output = job.state.output
+            state.messages = list(job.state.messages)
+        return state
+
+    return solve

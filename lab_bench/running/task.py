@@ -1,0 +1,130 @@
+"""The Inspect task, `lab_bench/lab`."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from inspect_ai import Epochs, Task, task
+from inspect_ai._util.error import PrerequisiteError
+from inspect_ai.dataset import MemoryDataset, Sample
+from inspect_ai.log import HeadlineMetric
+from inspect_ai.model import GenerateConfig, Model
+from inspect_ai.util import SandboxEnvironmentSpec
+from rich.markup import escape
+
+from lab_bench.agent.prompt import task_prompt
+from lab_bench.errors import InputError
+from lab_bench.grading.model import OFFLINE_NOTICE
+from lab_bench.records import digest
+from lab_bench.results.logs import RUN_KEY
+from lab_bench.results.model import PlannedTask, RunInfo
+from lab_bench.running.budget import Budget
+from lab_bench.running.contestant import Contestant
+from lab_bench.running.options import Options, set_up
+from lab_bench.running.row import RowRun
+from lab_bench.running.scorer import LabScorer, lab_scorer
+from lab_bench.running.solver import attempt, prepare
+from lab_bench.taskset import LabTask
+
+AGENT_RETRIES = 6
+"""How often the agent's request is sent again. Inspect's default is to wait out an outage for ever."""
+
+
+@task
+def lab(
+    tasks: str | None = None,
+    *,
+    profile: str | None = None,
+    judges: str | list[str] | None = None,
+    auditor: str | None = None,
+    sandbox: str = "lab-docker",
+    area: str | list[str] | None = None,
+    tag: str | list[str] | None = None,
+    id: str | list[str] | None = None,
+    shard: str | None = None,
+    skip_unscorable: bool = False,
+    name: str | None = None,
+    agent: str = "lab",
+    command: str | None = None,
+    image: str | None = None,
+    criteria_per_call: int | None = None,
+    batch: bool | None = None,
+    citations: bool | None = None,
+    prices: str | None = None,
+    facts: str | None = None,
+) -> Task:
+    """Legal matters in a sandbox, graded by three judges and gated by a two-stage audit.
+
+    Each argument is the `lab-bench run` option of the same name. Without `tasks`, the starter tasks are run.
+    """
+    given: dict[str, Any] = locals()
+    try:
+        setup = set_up(Options.of(**{key: given[key] for key in Options.model_fields}))
+        contestant = Contestant.of(
+            **{key: given[key] for key in ("name", "agent", "command", "image", "sandbox")}
+        )
+        run = RowRun(setup, contestant.subject(setup), Budget(setup.prices), worker=contestant.worker())
+        needed = any(map(run.needs_sandbox, setup.tasks))
+        return build_task(run, contestant.ready_sandbox() if needed else None)
+    except InputError as error:
+        # The one kind of error that Inspect prints without a traceback.
+        raise PrerequisiteError(escape(str(error))) from None
+
+
+def run_info(run: RowRun, run_id: str | None) -> RunInfo:
+    setup = run.setup
+    return RunInfo(
+        run_id=run_id,
+        created=datetime.now(UTC),
+        subject=run.subject,
+        profile=setup.bench.profile.name,
+        graders=setup.bench.graders,
+        tasks_dir=str(setup.root),
+        tasks=tuple(map(PlannedTask.of, setup.planned)),
+        shard=setup.options.shard,
+        batch=setup.bench.profile.batch,
+    )
+
+
+def build_task(
+    run: RowRun,
+    sandbox: SandboxEnvironmentSpec | None,
+    *,
+    model: Model | None = None,
+    run_id: str | None = None,
+) -> Task:
+    info = run_info(run, run_id)
+    scorer = lab_scorer(
+        **run.setup.options.model_dump(mode="json", exclude_defaults=True) | {"tasks": info.tasks_dir}
+    )
+    assert isinstance(scorer, LabScorer)
+    scorer.run = run
+
+    def sample(each: LabTask) -> Sample:
+        in_sandbox = run.needs_sandbox(each)
+        return Sample(
+            id=each.id,
+            input=task_prompt(each) if in_sandbox else each.spec.instructions,
+            sandbox=sandbox if in_sandbox else None,
+            metadata={"area": each.area},
+        )
+
+    offline = info.graders.offline
+    return Task(
+        name="lab_bench/lab" if run_id else None,
+        display_name="lab (offline: not comparable with a panel's scores)" if offline else None,
+        description=OFFLINE_NOTICE if offline else None,
+        # Inspect resumes a task of the same version, whatever has become of its files.
+        version=f"1-{digest(info.tasks, info.graders, info.subject)[:12]}",
+        dataset=MemoryDataset(list(map(sample, run.setup.tasks)), name=run.setup.root.name),
+        model=model,
+        config=GenerateConfig(max_retries=AGENT_RETRIES),
+        setup=prepare(run),
+        solver=attempt(run),
+        scorer=scorer,
+        epochs=Epochs(run.repeats, []),
+        headline_metric=HeadlineMetric(metric="gated_all_pass"),
+        # An error outside our solver, such as a sandbox that won't start, must still count as incomplete.
+        fail_on_error=False,
+        score_on_error=True,
+        metadata={RUN_KEY: info.model_dump(mode="json")},
+    )

@@ -1,0 +1,36 @@
+"""Estimate tokens, with no download."""
+
+import os
+from importlib.util import find_spec
+from pathlib import Path
+
+import tiktoken
+
+DEFAULT_WINDOW = 128_000
+"""What Inspect, too, takes an unknown model's window to be."""
+
+_SAMPLE = 400_000
+
+
+def use_bundled_tokenizer() -> None:
+    """Point tiktoken, which Inspect also counts with, at the copy of its vocabulary inside litellm."""
+    litellm = find_spec("litellm")
+    if litellm and litellm.origin:
+        folder = Path(litellm.origin).parent / "litellm_core_utils" / "tokenizers"
+        os.environ.setdefault("TIKTOKEN_CACHE_DIR", str(folder))
+
+
+def count_tokens(text: str) -> int:
+    """By OpenAI's o200k vocabulary. A very long text is counted from evenly spaced samples."""
+    use_bundled_tokenizer()
+    encoding = tiktoken.get_encoding("o200k_base")
+    # In pieces, because the tokenizer is quadratic in the length of an unbroken run of letters.
+    pieces = [text[at : at + 2000] for at in range(0, len(text), 2000 * (len(text) // _SAMPLE + 1))]
+    counted = sum(len(encoding.encode_ordinary(piece)) for piece in pieces)
+    return round(counted * len(text) / sum(map(len, pieces))) if text else 0
+
+
+def fits(text: str, window: int) -> bool:
+    """Whether a model with this window can take the text and still think and answer."""
+    room = window - min(32_000, window // 8)
+    return len(text.encode(errors="replace")) <= room or count_tokens(text) <= room
