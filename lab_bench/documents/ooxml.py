@@ -29,6 +29,8 @@ _ZIP_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplemen
 _STRICT = re.compile(rb"(xmlns(?::[\w.-]+)?\s*=\s*[\"'])http://purl\.oclc\.org/ooxml/(\w+)/")
 _AMPERSAND = re.compile(rb"&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[\da-fA-F]+);)(\w{1,32};)?")
 _LESS_THAN = re.compile(rb"<(?![?!]|/?[A-Za-z_][\w:.-]*(?:\s+[\w:.-]+\s*=|\s*/?>))")
+_OUTER = (b"body", b"document")
+_TAG = re.compile(rb"<(/?)([A-Za-z_][\w:.-]*+)[^<>]*+>")
 _CONTROL = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
@@ -113,7 +115,7 @@ class Package:
         if root is not None:
             self._out.warn(f"Malformed XML in {part} (a stray character) was repaired; its text was kept.")
             return root
-        root = _parse(data, part, recover=True)
+        root = _parse(_balance(data, part), part, recover=True)
         if root is None or not any(text.strip() for text in root.itertext()):
             raise _damaged(f"the XML of {part} is beyond repair")
         self._out.warn(f"Malformed XML in {part} was recovered in part; some of its text may be missing.")
@@ -212,6 +214,30 @@ def _entity(match: re.Match[bytes]) -> bytes:
     name = match[1] or b""
     known = html5.get(name.decode())
     return "".join(f"&#{ord(c)};" for c in known).encode() if known else b"&amp;" + name
+
+
+def _balance(data: bytes, part: str) -> bytes:
+    """Match each end tag to its start. Left to itself, libxml2 lets a stray one end the document."""
+    opened: list[bytes] = []
+    last = {match[2]: match.start() for match in _TAG.finditer(data, max(0, len(data) - 4096)) if match[1]}
+
+    def mend(tag: re.Match[bytes]) -> bytes:
+        name = tag[2]
+        if not tag[1]:
+            if not tag[0].endswith(b"/>"):
+                opened.append(name)
+                limits.check(f"the nesting of the XML of {part}", len(opened), limits.NESTING, "levels")
+            return tag[0]
+        if name not in opened or (
+            name in opened[:2] and tag.start() < last.get(name, 0) and name.endswith(_OUTER)
+        ):
+            return b""
+        closed = [opened.pop()]
+        while closed[-1] != name:
+            closed.append(opened.pop())
+        return b"".join(b"</%s>" % item for item in closed)
+
+    return _TAG.sub(mend, data)
 
 
 def _parse(data: bytes, part: str, *, recover: bool) -> Element | None:

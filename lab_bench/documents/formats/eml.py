@@ -14,6 +14,12 @@ from lab_bench.documents.output import Output
 from lab_bench.documents.reader import convert, suffix_of
 
 _HEADERS = ("From", "Sender", "Reply-To", "To", "Cc", "Bcc", "Date", "Subject", "Importance", "Sensitivity")
+_PLUMBING = re.compile(
+    "content-|x-(?!priority|privilege|confidential)|mime-|message-id|received|return-|dkim|domainkey|arc-|authentication-"
+    "|references|in-reply-to|thread-|accept-|list-|delivered-|user-agent|msip_|autocrypt|feedback-|precedence|errors-to",
+    re.IGNORECASE,
+)
+"""Headers that are for servers. Any other is shown."""
 _SIGNATURES = ("application/pkcs7-signature", "application/x-pkcs7-signature", "application/pgp-signature")
 # Mail programs label text with a narrower character set than they write.
 _SUPERSETS = {"iso-8859-1": "cp1252", "gb2312": "gb18030", "gbk": "gb18030", "ks_c_5601-1987": "cp949"}
@@ -47,7 +53,8 @@ def _check_nesting(part: Message, depth: int) -> None:
 
 
 def _message(message: Message, out: Output) -> None:
-    for name in _HEADERS:
+    others = dict.fromkeys(name.title() for name in message.keys() if not _PLUMBING.match(name))  # noqa: SIM118
+    for name in dict.fromkeys([*_HEADERS, *others]):
         for value in message.get_all(name, []):
             if text := _words(value):
                 out.add("headers", f"{name}: {text}")

@@ -24,7 +24,7 @@ _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|font-size\s*:\
 _STRUCK = re.compile(r"text-decoration[^;]{0,60}line-through", re.IGNORECASE)
 _SPACE = re.compile(r"[ \t\n\f]+")
 # Stand-ins, while the page is one string, for the edge of a block and for a heading.
-_EDGE, _HEADING = "\x1e", "\x1d"
+_EDGE, _HEADING = "\x1e", "\x01"
 
 
 def read(data: bytes, out: Output) -> None:
@@ -50,7 +50,7 @@ class _Page:
         limits.check("the HTML", source.count("<"), limits.XML_TAGS, "tags")
         parser = etree.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
         # Browsers show what follows a closing tag, where mail gateways add their notices; libxml2 drops it.
-        source = re.sub(r"(?i)</(?:body|html)\s*>|[\x00\x1d-\x1f]", "", source)
+        source = re.sub(r"(?i)</(?:body|html)\s*>|[\x00\x01\x1e]", "", source)
         self._root = etree.fromstring(f"{source} ".encode(errors="replace"), parser)
         check_parser(parser, "the HTML")
         self._rules: dict[str, str] = {}

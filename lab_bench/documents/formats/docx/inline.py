@@ -88,6 +88,9 @@ class Inline:
                 self.walk(branch, marks)
         elif tag in _TEXTS:
             self._text(element.text or "", marks)
+        elif tag == W + "p":  # Left inside another by a script or by a lost end tag.
+            self._text("\n", marks)
+            self.walk(element, marks)
         elif tag == W + "commentReference":
             self._comment(element)
         else:

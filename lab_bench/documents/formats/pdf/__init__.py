@@ -1,6 +1,5 @@
 """A PDF, page by page."""
 
-import re
 import threading
 from collections.abc import Iterator
 from functools import partial
@@ -16,6 +15,7 @@ from lab_bench.documents.formats.pdf.geometry import Box, Word, lines_of, text_o
 from lab_bench.documents.formats.pdf.glyphs import SLANTED, read_glyphs
 from lab_bench.documents.formats.pdf.graphics import Graphics
 from lab_bench.documents.formats.pdf.layout import page_blocks
+from lab_bench.documents.formats.pdf.pages import in_sequence
 from lab_bench.documents.model import Block, UnreadableError
 from lab_bench.documents.output import Output, mark
 from lab_bench.documents.reader import convert, suffix_of
@@ -23,7 +23,6 @@ from lab_bench.documents.symbols import UNKNOWN
 
 _PDFIUM = threading.RLock()
 """PDFium is not safe across threads."""
-_BROKEN_WORD = re.compile(r"(?<![^\W_])([^\W_]+)-\n([^\W_]+)")
 
 
 def read(data: bytes, out: Output) -> None:
@@ -65,24 +64,8 @@ def _pages(pdf: pdfium.PdfDocument, out: Output) -> None:
         pages.append(blocks)
         characters += sum(len(block.text) for block in blocks)
         out.expect(characters)
-    known = {
-        word for blocks in pages for block in blocks for word in re.findall(r"[\w-]+", block.text.lower())
-    }
-
-    def mend(broken: re.Match[str]) -> str:
-        """A hyphen at a line's end is dropped only where the file has the whole word elsewhere."""
-        whole, hyphenated = broken[1] + broken[2], f"{broken[1]}-{broken[2]}"
-        return (
-            whole
-            if whole.isalpha() and whole.lower() in known and hyphenated.lower() not in known
-            else hyphenated
-        )
-
-    for number, blocks in enumerate(pages, 1):
-        out.label(f"page {number}", f"[page {number}]")
-        for block in blocks:
-            out.add(block.place, _BROKEN_WORD.sub(mend, block.text))
-    out.label("", "")
+    for block in in_sequence(pages):
+        out.add(block.place, block.text)
 
 
 def _page(

@@ -1,7 +1,7 @@
 """Words and lines on a page. x grows rightwards and y downwards, in points."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 from statistics import median
 
@@ -31,6 +31,8 @@ class Word:
     """A space is drawn before it."""
     state: str = ""
     """A label such as "struck", or nothing for live text."""
+    starts: list[float] = field(default_factory=list)
+    """The x of each character."""
 
     @property
     def middle(self) -> tuple[float, float]:

@@ -93,6 +93,7 @@ class _Reader:
                     text, left, right, baseline, size, index, spaced, self._state(pen, x.value, y.value)
                 )
                 self._glyphs.words[pen.quarters].append(word)
+            word.starts += [left] * len(text)
             last_pen, spaced = pen, False
         for words in self._glyphs.words.values():
             for word in words:

@@ -72,8 +72,9 @@ class _Flow:
             return
         lines, size = lines_of(words), usual_size(words)
         # Two spaces in a typewriter's font are not yet a gap between cells.
-        letter = median((word.right - word.left) / max(len(word.text), 1) for word in words)
-        cell_gap = max(0.9 * size, 2.3 * min(letter, 0.62 * size))
+        letters = sorted((word.right - word.left) / len(word.text) / word.size for word in words if word.text)
+        typewriter = len(letters) > 3 and letters[-len(letters) // 4] - letters[len(letters) // 4] < 0.005
+        cell_gap = (1.45 if typewriter else 0.8) * size
         plain: list[Line] = []
         start = tried = 0
         while start < len(lines):
@@ -124,6 +125,11 @@ def _cover(stretches: list[Stretch], line: Line, gap: float) -> list[Stretch]:
     spans = [(word.left, word.right) for word in line]
     if len(line) > 1 and LABEL.fullmatch(line[0].text) and line[1].left - line[0].right < 5 * line[0].size:
         spans.append((line[0].left, line[1].left))
+    gaps = [(a.right, b.left) for a, b in pairwise(line)]
+    if len(gaps) > 2 and gap / 2 < (usual := median(right - left for left, right in gaps)) < 2.5 * gap:
+        # Justified text has wide spaces, all alike.
+        alike = [(left, right) for left, right in gaps if abs(right - left - usual) < 0.06 * usual]
+        spans += alike if len(alike) > 2 else []
     merged: list[Stretch] = []
     for left, right in sorted(stretches + spans):
         if merged and left - merged[-1][1] < gap:
@@ -248,10 +254,10 @@ def _drawn_by_column(above: list[list[Word]], cells: list[list[Word]]) -> bool:
 
 def _paragraphs(lines: list[Line], size: float) -> Iterator[str]:
     steps = [baseline(b) - baseline(a) for a, b in pairwise(lines)]
-    usual = min(median(steps), 2.5 * size) if steps else 0
+    usual = min(sorted(steps)[len(steps) // 3], 2.5 * size) if steps else 0
     texts: list[str] = []
     for step, line in zip([0, *steps], lines, strict=False):
-        if texts and step > 1.25 * usual:
+        if texts and step > max(1.25 * usual, size):
             yield _join(texts)
             texts = []
         texts.append(text_of(line))

@@ -1,7 +1,10 @@
 """What ruled lines say about the words among them: which are struck out, and which stand in a table."""
 
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby, pairwise
 from typing import Any
 
 from lab_bench.documents.formats.pdf.geometry import Box, Word
@@ -11,44 +14,57 @@ _NEAR = 3
 
 
 def strike(words: list[Word], rules: list[Box]) -> list[Box]:
-    """Mark the words that a line runs through, as in a printed redline. Gives the other lines."""
-    ordered = sorted(words, key=lambda word: word.baseline)
+    """Mark the text that a line runs through, as in a printed redline. Gives the other lines."""
+    ordered = sorted((word for word in words if not word.state), key=lambda word: word.baseline)
     baselines = [word.baseline for word in ordered]
+    strokes: dict[int, list[Box]] = defaultdict(list)
     others = []
     for rule in rules:
         left, top, right, bottom = rule
         y = (top + bottom) / 2
-        near = (
-            ordered[bisect_left(baselines, y) : bisect_right(baselines, y + 20)]
-            if right - left > bottom - top
-            else []
-        )
         crossed = [
             word
-            for word in near
+            for word in ordered[bisect_left(baselines, y) : bisect_right(baselines, y + 20)]
             if 0.15 * word.size < word.baseline - y < 0.5 * word.size
-            and min(right, word.right) - max(left, word.left)
-            > 0.5 * min(word.right - word.left, right - left)
+            and word.left < right
+            and left < word.right
         ]
+        reach = max((w.right + 3 * w.size for w in crossed), default=0) - min(
+            (w.left for w in crossed), default=0
+        )
         # A line that runs on far past the words is a border that they happen to overlap.
-        if (
-            crossed
-            and right - left
-            < max(w.right for w in crossed) - min(w.left for w in crossed) + 3 * crossed[0].size
-        ):
+        if bottom - top < right - left < reach:
             for word in crossed:
-                _strike_part(word, left, right)
+                strokes[id(word)].append(rule)
         else:
             others.append(rule)
+    words[:] = [
+        piece
+        for word in words
+        for piece in (_split(word, strokes[id(word)]) if id(word) in strokes else [word])
+    ]
     return others
 
 
-def _strike_part(word: Word, left: float, right: float) -> None:
-    if not word.state:
-        whole = left < word.left + 0.3 * word.size and right > word.right - 0.45 * word.size
-        word.state = "struck" if whole else "partly struck"
-    elif word.state == "partly struck" and right > word.right - 0.45 * word.size:
-        word.state = "struck"
+def _split(word: Word, strokes: list[Box]) -> Iterator[Word]:
+    """A deletion often touches the insertion that replaces it."""
+    edges = [*word.starts, word.right]
+    if len(word.starts) != len(word.text) or edges != sorted(edges):
+        yield replace(word, state="struck")
+        return
+    struck = [any(rule[0] <= (a + b) / 2 <= rule[2] for rule in strokes) for a, b in pairwise(edges)]
+    start = 0
+    for is_struck, run in groupby(struck):
+        end = start + len(list(run))
+        yield replace(
+            word,
+            text=word.text[start:end],
+            left=edges[start],
+            right=edges[end],
+            spaced=word.spaced and not start,
+            state="struck" if is_struck else "",
+        )
+        start = end
 
 
 def grids(rules: list[Box]) -> Iterator[list[Box]]:

@@ -23,6 +23,7 @@ from lab_bench.documents.formats.xlsx.cells import (
     corners,
     position,
 )
+from lab_bench.documents.formats.xlsx.tables import Table, read_tables, with_ranges
 from lab_bench.documents.ooxml import attribute, children, is_true, listing_of
 
 _ERRORS = {
@@ -58,8 +59,9 @@ def compute(book: Workbook) -> None:
         return
     for cell in stale.values():
         cell.value = None
+    tables = read_tables(book)
     for sheet in book.sheets:
-        stale |= _prepare(book, sheet)
+        stale |= _prepare(sheet, tables)
     try:
         values = _evaluate(book, stale)
     except (MemoryError, KeyboardInterrupt, SystemExit):
@@ -72,7 +74,7 @@ def compute(book: Workbook) -> None:
             book.out.gap("Formulas with no saved value could not be computed", f"{name}!{address(at)}")
 
 
-def _prepare(book: Workbook, sheet: Sheet) -> dict[_Target, Cell]:
+def _prepare(sheet: Sheet, tables: dict[str, Table]) -> dict[_Target, Cell]:
     """Leave only stale formulas in the sheet's XML. Gives the further cells that their arrays fill."""
     filled: dict[Position, Cell] = {}
     for at, cell in sheet.cells.items():
@@ -82,7 +84,7 @@ def _prepare(book: Workbook, sheet: Sheet) -> dict[_Target, Cell]:
         if cell.value is not None or not cell.formula:
             cell.source.remove(formula)
             continue
-        cell.source[:], formula.text = [formula], cell.formula
+        cell.source[:], formula.text = [formula], with_ranges(cell.formula, tables, at[0])
         cell.source.attrib.pop("t", "")
         if formula.get("t") != "array":
             formula.attrib.clear()
@@ -111,7 +113,11 @@ def _evaluate(book: Workbook, stale: dict[_Target, Cell]) -> dict[_Target, float
     for target in doubtful:
         if (source := stale[target].source) is not None:
             del source[:]
-    engine = formualizer.load_workbook_bytes(_repack(book))
+    settings = formualizer.EvaluationConfig()
+    settings.date_system = "1904" if book.date1904 else "1900"
+    engine = formualizer.Workbook.from_bytes(
+        _repack(book), config=formualizer.WorkbookConfig(eval_config=settings)
+    )
     # TODAY() is the day of saving, so that a file reads the same on every day.
     engine.set_deterministic_clock(_saved_at(book))
     with suppress(formualizer.ExcelEvaluationError):
@@ -202,13 +208,13 @@ def _repack(book: Workbook) -> bytes:
     package = book.package
     parts = {book.main: book.root} | {sheet.part: sheet.root for sheet in book.sheets}
     wanted = [*package.related(book.main, "sharedStrings"), *package.related(book.main, "styles")]
-    wanted += [table for sheet in book.sheets for table in package.related(sheet.part, "table")]
     wanted += [listing_of(part) for part in ("", *parts)] + ["[Content_Types].xml"]
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         for part in dict.fromkeys([*parts, *wanted]):
             root = parts[part] if part in parts else package.optional_xml(part if part in package else None)
             if root is not None:
+                etree.strip_elements(root, S + "tableParts", S + "externalReferences")
                 xml = etree.tostring(root)
                 if part.endswith(".rels"):
                     xml = xml.replace(

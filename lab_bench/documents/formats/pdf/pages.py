@@ -1,0 +1,60 @@
+"""Puts pages in sequence so that a sentence can be quoted whole across a line's or a page's end."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from lab_bench.documents.model import Block
+
+_BROKEN_WORD = re.compile(r"(?<![^\W_])([^\W_]++)-\n([^\W_]+)")
+_SENTENCE_END = re.compile(r"[.;:?!][”\"’)]*(?=\s+[^a-z\d])|[。；]")
+_LONGEST_RUNNING_LINE = 200
+
+
+def in_sequence(pages: list[list[Block]]) -> Iterator[Block]:
+    """Each page that has text is labelled. The end of a sentence comes before the footer and the label."""
+    known = {word for page in pages for block in page for word in re.findall(r"[\w-]+", block.text.lower())}
+    running = Counter(shape for page in pages for shape in {_shape(block) for block in page[:2] + page[-2:]})
+
+    def mend(broken: re.Match[str]) -> str:
+        """A hyphen at a line's end is dropped only where the file has the whole word elsewhere."""
+        whole, hyphenated = broken[1] + broken[2], f"{broken[1]}-{broken[2]}"
+        is_one_word = whole.isalpha() and whole.lower() in known and hyphenated.lower() not in known
+        return whole if is_one_word else hyphenated
+
+    def is_furniture(block: Block) -> bool:
+        is_short = len(block.text) < _LONGEST_RUNNING_LINE
+        return block.text.startswith("[") or (
+            is_short and (running[_shape(block)] > 1 or block.text.isdecimal())
+        )
+
+    last: Block | None = None
+    footer: list[Block] = []
+    for number, page in enumerate(pages, 1):
+        blocks = [Block(block.place, _BROKEN_WORD.sub(mend, block.text)) for block in page]
+        body = [index for index, block in enumerate(blocks) if not is_furniture(block)]
+        if last and body and _runs_on(last, first := blocks[body[0]]):
+            end = _SENTENCE_END.search(first.text)
+            cut = end.end() if end else len(first.text)
+            yield Block(first.place, first.text[:cut])
+            blocks[body[0]] = Block(first.place, first.text[cut:].lstrip())
+        yield from footer
+        if blocks:
+            yield Block(f"page {number}", f"[page {number}]")
+        after = body[-1] + 1 if body else len(blocks)
+        yield from blocks[:after]
+        last, footer = blocks[after - 1] if body else None, blocks[after:]
+    yield from footer
+
+
+def _shape(block: Block) -> str:
+    return re.sub(r"\d+", "0", block.text[:_LONGEST_RUNNING_LINE])
+
+
+def _runs_on(last: Block, first: Block) -> bool:
+    if "," in last.place + first.place or len(last.text) < 60 or first.text.startswith("|"):
+        return False  # Numbered lines, a title or a table.
+    ending = last.text.split()[-1]
+    if ending.endswith((".", ";", ":", "?", "!", "|", "]", "。")):
+        return False
+    return first.text[:1].islower() or (ending.rstrip(",").islower() and ending not in ("and", "or"))

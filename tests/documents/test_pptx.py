@@ -1,0 +1,59 @@
+import pptx
+from pptx.chart.data import CategoryChartData
+from pptx.enum.chart import XL_CHART_TYPE
+
+from lab_bench.documents import read_document
+from tests.documents.files import edited, lines, saved, strict
+
+BOX = (0, 0, 900_000, 900_000)
+
+
+def deck():
+    show = pptx.Presentation()
+    slide = show.slides.add_slide(show.slide_layouts[5])
+    slide.shapes.title.text = "Briefing"
+    slide.shapes.add_group_shape().shapes.add_group_shape().shapes.add_textbox(*BOX).text = "Parent"
+    grid = slide.shapes.add_table(2, 2, *BOX).table
+    grid.cell(0, 0).merge(grid.cell(0, 1))
+    grid.cell(0, 0).text, grid.cell(1, 0).text, grid.cell(1, 1).text = "Risks", "Patent", "$6"
+    data = CategoryChartData(number_format="0%")
+    data.categories = ["Wages", "Tax"]
+    data.add_series("Share", [0.25, 0.75])
+    slide.shapes.add_chart(XL_CHART_TYPE.PIE, *BOX, data).chart.chart_title.text_frame.text = "Claims"
+    slide.notes_slide.notes_text_frame.text = "Settle at $2"
+    backup = show.slides.add_slide(show.slide_layouts[5])
+    backup.shapes.title.text = "Backup"
+    backup.element.set("show", "0")
+    return saved(show)
+
+
+def test_groups_tables_charts_notes_and_hidden_slides_are_read():
+    assert (
+        lines(deck(), "a.pptx")
+        == lines(strict(deck()), "a.pptx")
+        == [
+            "[slide 1]",
+            "Briefing",
+            "Parent",
+            "| Risks |",
+            "| Patent | $6 |",
+            "[chart: Claims]",
+            "| Share | Wages: 25% | Tax: 75% |",
+            "[speaker notes: Settle at $2]",
+            "[slide 2, hidden]",
+            "Backup",
+        ]
+    )
+
+
+def test_automatic_numbers_and_strikes_are_shown():
+    new = '<a:pPr><a:buAutoNum type="alphaLcParenBoth" startAt="2"/></a:pPr><a:r><a:rPr strike="sngStrike"/><a:t>Parent'
+    assert "(b) [struck: Parent]" in lines(
+        edited(deck(), "ppt/slides/slide1.xml", "<a:r><a:t>Parent", new), "a.pptx"
+    )
+
+
+def test_a_deck_of_empty_slides_has_no_text():
+    show = pptx.Presentation()
+    show.slides.add_slide(show.slide_layouts[1])
+    assert read_document(saved(show), "a.pptx").text == ""
