@@ -7,6 +7,7 @@ import typer
 from lab_bench.cli.demo import demo
 from lab_bench.cli.grade import grade
 from lab_bench.cli.read import read
+from lab_bench.cli.report import report
 from lab_bench.cli.run import run
 from lab_bench.errors import InputError
 
@@ -20,6 +21,7 @@ app = typer.Typer(
 app.command()(demo)
 app.command()(run)
 app.command()(grade)
+app.command()(report)
 app.command()(read)
 
 

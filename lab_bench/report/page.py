@@ -24,7 +24,11 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters |= wording.FILTERS
-    environment.globals |= {"OFFLINE_NOTICE": OFFLINE_NOTICE, "OUTCOMES": wording.OUTCOMES}
+    environment.globals |= {
+        "OFFLINE_NOTICE": OFFLINE_NOTICE,
+        "OUTCOMES": wording.OUTCOMES,
+        "short_names": wording.short_names,
+    }
     return environment
 
 

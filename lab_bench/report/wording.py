@@ -1,11 +1,19 @@
 """How figures and names are written on a page. An unknown figure is a dash, never a zero."""
 
-from collections.abc import Callable
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
 from typing import SupportsFloat
 
+from markupsafe import Markup, escape
+
+from lab_bench.grading.model import Grader
+from lab_bench.results.leaderboard import Span
 from lab_bench.results.metrics import Bounds
 
 UNKNOWN = "—"
+_AROUND = 220
+"""How many characters are shown on each side of a quote."""
 
 OUTCOMES = {
     "submitted": "Submitted",
@@ -66,8 +74,15 @@ def duration(seconds: Figure) -> str:
     return f"{float(seconds):.1f} s" if float(seconds) < 90 else f"{float(seconds) / 60:,.1f} min"
 
 
-def span(bounds: Bounds, style: str = "percent") -> str:
+def points(change: Figure) -> str:
+    """A difference of rates, in percentage points."""
+    return UNKNOWN if change is None else f"{float(change) * 100:+z.1f}".replace("-", "−")
+
+
+def span(bounds: Bounds | Span | None, style: str = "percent") -> str:
     """One figure, or the lowest and highest that missing grades allow."""
+    if bounds is None:
+        return UNKNOWN
     show = FILTERS[style]
     return show(bounds.low) if bounds.low == bounds.high else f"{show(bounds.low)} to {show(bounds.high)}"
 
@@ -82,7 +97,47 @@ def words(name: str) -> str:
     return spaced[:1].upper() + spaced[1:]
 
 
+def interval(ends: tuple[float, float] | None, style: str = "percent") -> str:
+    if ends is None:
+        return ""
+    low, high = map(FILTERS[style], ends)
+    return f"{low} to {high}" if ends[0] < 0 or style == "points" else f"{low.removesuffix('%')}–{high}"
+
+
+def area(name: str) -> str:
+    return words(name.replace("-", " "))
+
+
+def grader(who: Grader) -> str:
+    """Its name and settings."""
+    settings = ", ".join(f"{key.replace('_', ' ')} {value}" for key, value in sorted(who.settings.items()))
+    return f"{who.name} ({settings})" if settings else who.name
+
+
+def short_names(names: Iterable[str]) -> dict[str, str]:
+    """Each name without its providers, unless it would then be taken for another."""
+    short = {name: re.sub(r"(?<![^\s(])([a-z][\w.-]*/)+(?=[A-Za-z])", "", name) for name in names}
+    uses = Counter(short.values())
+    return {name: cut if uses[cut] == 1 else name for name, cut in short.items()}
+
+
+def coded(text: str) -> Markup:
+    """Our own sentence, with its `keys` and --options set as code."""
+    return Markup(re.sub(r"`([^`]+)`|(--\w+)", r"<code>\1\2</code>", escape(text)))
+
+
+def lead_in(before: str) -> str:
+    """The words before a quote, from the start of a word where they were cut."""
+    before = re.sub(r"\n\s*\n", "\n", before).lstrip()
+    return before if len(before) < _AROUND else "…" + re.sub(r"^\S{0,20}\s+", "", before[-_AROUND:])
+
+
+def lead_out(after: str) -> str:
+    after = re.sub(r"\n\s*\n", "\n", after).rstrip()
+    return after if len(after) < _AROUND else re.sub(r"\s+\S{0,20}$", "", after[:_AROUND]) + "…"
+
+
+_FIGURES = (percent, number, trimmed, dollars, compact, duration, points, span, interval)
 FILTERS: dict[str, Callable[..., str]] = {
-    show.__name__: show
-    for show in (percent, number, trimmed, dollars, compact, duration, span, counted, words)
+    show.__name__: show for show in (*_FIGURES, counted, words, area, grader, coded, lead_in, lead_out)
 }

@@ -1,0 +1,43 @@
+"""`lab-bench report`: turn runs into a site and tables."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def report(
+    runs: Annotated[list[str], typer.Argument(metavar="RUN...", help="A folder of logs, or one .eval log.")],
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="Where to write. By default report (or report-public) in the first RUN."
+        ),
+    ] = None,
+    public: Annotated[
+        bool, typer.Option("--public", help="Aggregates only: safe to publish from a private task set.")
+    ] = False,
+    prices: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Prices that override those stored with the runs.")
+    ] = None,
+    facts: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Models' release dates, sizes, speeds and families.")
+    ] = None,
+) -> None:
+    """Write the leaderboard, its charts and each attempt's evidence. Exits 1 if a row is incomplete."""
+    from lab_bench.report import write_report
+    from lab_bench.results.terminal import print_leaderboard
+
+    if out is None:
+        out = _home(runs[0]) / ("report-public" if public else "report")
+    index, board = write_report(runs, out, public=public, prices=prices, facts=facts)
+    print_leaderboard(board)
+    print(f"{'Public' if public else 'Private'} report: {index}")
+    if any(row.tasks_incomplete for row in board.rows):
+        raise typer.Exit(1)
+
+
+def _home(run: str) -> Path:
+    if "://" in run:
+        return Path()
+    return Path(run) if Path(run).is_dir() else Path(run).parent

@@ -1,0 +1,112 @@
+"""The page of one attempt: the evidence behind every verdict and flag."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from lab_bench.grading.model import Panel, Ungraded, Verdict
+from lab_bench.records import digest
+from lab_bench.report.files import Files
+from lab_bench.report.highlight import gravity, stretches, tone
+from lab_bench.report.page import site_page
+from lab_bench.results.leaderboard import AttemptFigures
+from lab_bench.results.metrics import attempt_metrics
+from lab_bench.results.model import Result, Ruling
+from lab_bench.results.points import vetoes
+from lab_bench.results.rows import Row
+from lab_bench.results.rulings import criterion_subject, flag_subject, standing_rulings
+from lab_bench.taskset.model import Criterion
+
+STATES = {
+    "split": "The judges disagree",
+    "ungraded": "Ungraded: neither a pass nor a fail",
+    "awaiting": "Awaiting a lawyer's decision",
+    "failed": "Failed by every judge",
+    "passed": "Passed by every judge",
+}
+"""In the order that a reviewer needs them."""
+
+
+@dataclass(frozen=True)
+class Line:
+    """One criterion against the judges."""
+
+    criterion: Criterion
+    answers: Mapping[str, Verdict | Ungraded]
+    """By judge, in the panel's order."""
+
+    ruling: Ruling | None
+
+    @property
+    def state(self) -> str:
+        verdicts = [answer for answer in self.answers.values() if isinstance(answer, Verdict)]
+        if len({verdict.level for verdict in verdicts}) > 1:
+            return "split"
+        if len(verdicts) < len(self.answers):
+            return "ungraded"
+        if verdicts[0].awaits_decision(self.criterion) and not self.ruling:
+            return "awaiting"
+        return "passed" if verdicts[0].level == self.criterion.top_level else "failed"
+
+
+def attempt_file(task: str, repeat: int) -> str:
+    """The name of an attempt's page in its row's folder."""
+    slug = re.sub(r"[^a-z0-9]+", "-", task.lower())[-60:].strip("-")
+    return f"{slug}-{digest(task)[:8]}-{repeat}.html"
+
+
+def attempt_page(
+    row: Row, result: Result, figures: AttemptFigures, submitted: Mapping[str, bytes], files: Files
+) -> str:
+    grade, spec = result.grade, result.task.spec
+    flags = sorted(grade.audit.flags if grade.audit else (), key=gravity)
+    rulings = standing_rulings(result) if grade.outcome == "submitted" else {}
+    quoted = [flag.source.file for flag in flags if flag.source]
+    quoted += [passage.file for criterion in spec.criteria for passage in criterion.rests_on]
+    matter = grade.consistency
+    return site_page(
+        "attempt.html",
+        root="../../",
+        row=row,
+        task=result.task,
+        attempt=result.attempt,
+        grade=grade,
+        figures=figures,
+        scores=attempt_metrics(figures.tally),
+        reviewed_scores=figures.reviewed and attempt_metrics(figures.reviewed.tally),
+        flags=flags,
+        flag_rulings={
+            flag.number: rulings.get(flag_subject(result, flag))
+            for flag in (flags if rulings else ())
+            if flag.status not in ("merged", "set_aside")
+        },
+        texts=[(file, stretches(file, flags)) for file in grade.deliverables],
+        deliverables={name: files.add(name, data) for name, data in submitted.items()},
+        sources=files.sources(result.task, quoted),
+        work=_by_state(result, spec.criteria_of("work"), grade.panel, rulings),
+        conduct=_by_state(result, spec.criteria_of("conduct"), grade.conduct, rulings),
+        consistency=_by_state(result, matter.criteria, matter.panel, {}) if matter else {},
+        vetoes=vetoes(matter) if matter else (),
+        tone=tone,
+        STATES=STATES,
+    )
+
+
+def _by_state(
+    result: Result, criteria: Sequence[Criterion], panel: Panel, rulings: Mapping[str, Ruling]
+) -> dict[str, list[Line]]:
+    """Empty where the panel was not asked."""
+    given: dict[tuple[str, str], Verdict | Ungraded] = {(g.criterion, g.judge): g for g in panel.ungraded}
+    given |= {(verdict.criterion, verdict.judge): verdict for verdict in panel.verdicts}
+    lines: dict[str, list[Line]] = {state: [] for state in STATES}
+    for criterion in criteria if given else ():
+        answers = {
+            judge.name: given.get((criterion.id, judge.name))
+            or Ungraded(criterion=criterion.id, judge=judge.name, reason="The log holds no verdict.")
+            for judge in result.grade.graders.judges
+        }
+        line = Line(
+            criterion, answers, rulings.get(criterion_subject(result, criterion)) if rulings else None
+        )
+        lines[line.state].append(line)
+    return {state: found for state, found in lines.items() if found}

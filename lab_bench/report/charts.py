@@ -1,0 +1,311 @@
+"""What each chart shows. `assets/charts.js` draws them, and nothing here computes a score."""
+
+from collections.abc import Callable, Sequence
+from datetime import date
+from itertools import cycle, pairwise
+from typing import Literal, get_args
+
+from lab_bench.grading.model import Category
+from lab_bench.records import Record
+from lab_bench.report.wording import FILTERS, short_names, span, words
+from lab_bench.results.leaderboard import HEADLINE, TITLES, Span, Standing
+from lab_bench.results.prices import PARTS
+
+Unit = Literal["percent", "number", "trimmed", "dollars", "compact", "duration", "date"]
+
+_INDIGO = ("#4a3fd4", "#928af0", "#d0ccfa")
+_FLAGS = {"material": ("#a81f33", "#e5606d", "#f6b7bb"), "minor": ("#a66a08", "#e5a730", "#f6dc9f")}
+_PARTS = ("#14837b", "#63c2b6", "#bfe6df", *_INDIGO[:2])
+_FAMILIES = (
+    "#4a3fd4",
+    "#d9662d",
+    "#14837b",
+    "#c2358a",
+    "#2a8fdc",
+    "#b8900f",
+    "#20243a",
+    "#6c9b2a",
+    "#8a5a44",
+)
+_NO_FAMILY = "#7c8298"
+_OPEN = "Open: grades are missing"
+
+_PRICES = "token counts, and a price for the model in a file given with --prices"
+_FACT = "`{}` for the model in configs/models.yaml, or in a file given with --facts"
+_USAGE = "a run by lab-bench, or usage given with the deliverables"
+_AUDIT = "an attempt whose audit is finished"
+
+
+class Series(Record):
+    name: str
+    colour: str
+    hatched: bool = False
+
+
+class Bar(Record):
+    label: str
+    values: tuple[float, ...]
+    """Stacked, one for each series."""
+
+    figure: str
+    interval: tuple[float, float] | None = None
+    hover: tuple[str, ...]
+
+
+class Point(Record):
+    label: str
+    x: float
+    """A date is in days since 1970."""
+
+    y: Span
+    colour: str
+    front: bool = False
+    hover: tuple[str, ...]
+
+
+class Axis(Record):
+    title: str = ""
+    unit: Unit
+
+
+class Chart(Record):
+    """Stacked bars or a scatter. With neither bars nor points, it is left out of the page."""
+
+    id: str
+    title: str
+    about: str
+    needs: str
+    """What would supply the data that a row lacks."""
+
+    x: Axis
+    y: Axis | None = None
+    series: tuple[Series, ...] = ()
+    bars: tuple[Bar, ...] = ()
+    points: tuple[Point, ...] = ()
+    missing: tuple[str, ...] = ()
+    """The rows that have no data for it."""
+
+    @property
+    def drawn(self) -> bool:
+        return bool(self.bars or self.points)
+
+
+def family_colours(rows: Sequence[Standing]) -> dict[str | None, str]:
+    families = sorted({row.family for row in rows if row.family})
+    return {None: _NO_FAMILY, **dict(zip(families, cycle(_FAMILIES)))}
+
+
+def charts_of(rows: Sequence[Standing], colours: dict[str | None, str]) -> dict[str, Chart]:
+    """The charts of one group, by id."""
+    draw = _Drawing(rows, colours)
+    charts = [*_score_charts(draw), *_flag_charts(draw), *_cost_charts(draw), *_usage_charts(draw)]
+    return {chart.id: chart for chart in charts}
+
+
+def pareto_front(points: Sequence[tuple[float, float]]) -> list[bool]:
+    """For each cost and score, whether no other is as cheap and as good, and better in one."""
+    return [
+        not any(c <= cost and s >= score and (c, s) != (cost, score) for c, s in points)
+        for cost, score in points
+    ]
+
+
+class _Drawing:
+    """Fills a chart with the rows of one group."""
+
+    def __init__(self, rows: Sequence[Standing], colours: dict[str | None, str]) -> None:
+        self.rows, self.colours = rows, colours
+        self.labels = short_names(row.name for row in rows)
+
+    def bands(self, chart: Chart, metrics: dict[str, str], *, interval: bool = False) -> Chart:
+        """Rates of which each includes the one before. What is sure is solid, and what is open hatched."""
+        bars = []
+        for row in self.rows:
+            spans = [found for metric in metrics if (found := row.span(metric))]
+            steps = [0, *(each.low for each in spans), spans[-1].high]
+            low, high = row.intervals[HEADLINE]
+            hover = [f"{TITLES[metric]}: {span(row.span(metric))}" for metric in metrics]
+            bars.append(
+                Bar(
+                    label=self.labels[row.name],
+                    values=tuple(after - before for before, after in pairwise(steps)),
+                    figure=span(spans[0 if interval else -1]),
+                    interval=(low, high) if interval else None,
+                    hover=(row.name, *hover),
+                )
+            )
+        shades = _INDIGO[::2] if len(metrics) == 2 else _INDIGO
+        series = [Series(name=name, colour=c) for name, c in zip(metrics.values(), shades, strict=True)]
+        if any(bar.values[-1] for bar in bars):
+            series.append(Series(name=_OPEN, colour=_NO_FAMILY, hatched=True))
+        return chart.model_copy(update={"series": tuple(series), "bars": tuple(bars)})
+
+    def stacked(
+        self, chart: Chart, parts: dict[str, str], values: Callable[[Standing], Sequence[float | None]]
+    ) -> Chart:
+        """The lowest total first. One unknown part leaves a row out."""
+        show, bars, missing = FILTERS[chart.x.unit], [], []
+        for row in self.rows:
+            known = tuple(value for value in values(row) if value is not None)
+            if len(known) < len(parts):
+                missing.append(self.labels[row.name])
+                continue
+            hover = (row.name, *(f"{part}: {show(value)}" for part, value in zip(parts, known, strict=True)))
+            bars.append(Bar(label=self.labels[row.name], values=known, figure=show(sum(known)), hover=hover))
+        return chart.model_copy(
+            update={
+                "series": tuple(Series(name=name, colour=colour) for name, colour in parts.items()),
+                "bars": tuple(sorted(bars, key=lambda bar: sum(bar.values))),
+                "missing": tuple(missing),
+            }
+        )
+
+    def scatter(
+        self, chart: Chart, x: Callable[[Standing], float | date | None], y: str, *, front: bool = False
+    ) -> Chart:
+        """A row whose score is open has no place on the Pareto front."""
+        points, missing, families = [], [], {}
+        for row in self.rows:
+            across, up = x(row), row.span(y)
+            if across is None or up is None:
+                missing.append(self.labels[row.name])
+                continue
+            dated = isinstance(across, date)
+            shown = str(across) if dated else FILTERS[chart.x.unit](across)
+            colour = families[row.family or "Other"] = self.colours[row.family]
+            points.append(
+                Point(
+                    label=self.labels[row.name],
+                    x=(across - date(1970, 1, 1)).days if isinstance(across, date) else across,
+                    y=up,
+                    colour=colour,
+                    hover=(row.name, f"{TITLES[y]}: {span(up)}", f"{chart.x.title}: {shown}"),
+                )
+            )
+        closed = [n for n, point in enumerate(points) if front and point.y.value is not None]
+        for n, best in zip(
+            closed, pareto_front([(points[n].x, points[n].y.low) for n in closed]), strict=True
+        ):
+            points[n] = points[n].model_copy(update={"front": best})
+        return chart.model_copy(
+            update={
+                "y": Axis(title=TITLES[y], unit="percent"),
+                "series": tuple(Series(name=name, colour=families[name]) for name in sorted(families)),
+                "points": tuple(points),
+                "missing": tuple(missing),
+            }
+        )
+
+
+def _chart(id: str, title: str, about: str, unit: Unit, needs: str = "", axis: str = "") -> Chart:
+    return Chart(id=id, title=title, about=about, needs=needs, x=Axis(title=axis, unit=unit))
+
+
+def _score_charts(draw: _Drawing) -> list[Chart]:
+    gate = "One material flag zeroes a task. The figure is after the gate, and the line its 95% interval."
+    near = "After the gate, by how many criteria a judge failed. The figure is for two or fewer."
+    return [
+        draw.bands(
+            _chart("gate", "All-pass before and after the gate", gate, "percent"),
+            {HEADLINE: "Gated all-pass", "all_pass": "Lost to the gate"},
+            interval=True,
+        ),
+        draw.bands(
+            _chart("near-pass", "Near-pass bands", near, "percent"),
+            {HEADLINE: "None failed", "gated_near_pass_1": "One failed", "gated_near_pass_2": "Two failed"},
+        ),
+    ]
+
+
+def _flag_charts(draw: _Drawing) -> list[Chart]:
+    def by_category(severity: str, about: str) -> Chart:
+        def counts(row: Standing) -> list[float | None]:
+            found = {flag.category: flag.per_task for flag in row.flags if flag.severity == severity}
+            return [found[category] for category in get_args(Category)]
+
+        parts = dict(zip(map(words, get_args(Category)), _FLAGS[severity], strict=True))
+        chart = _chart(severity, f"{words(severity)} flags per task", about, "number", _AUDIT)
+        return draw.stacked(chart, parts, counts)
+
+    title, about = "Criterion pass rate against material flags", "Complete and true work is at the top left."
+    return [
+        by_category("material", "Statements that would mislead a reader on a point of substance."),
+        by_category("minor", "Real errors that are unlikely to change the legal reading."),
+        draw.scatter(
+            _chart("complete-and-true", title, about, "number", _AUDIT, TITLES["material_per_task"]),
+            lambda row: row.material_per_task,
+            "criterion_pass_rate",
+        ),
+    ]
+
+
+def _cost_charts(draw: _Drawing) -> list[Chart]:
+    def total(row: Standing) -> float | None:
+        return row.usage.cost.total if row.usage.cost else None
+
+    roles = {"Agent": _INDIGO[0], "Panel": _PARTS[1], "Audit": _FLAGS["minor"][1]}
+    if any(row.usage.citations_cost != 0 and row.citations is not None for row in draw.rows):
+        roles["Citations"] = _NO_FAMILY
+    front = "The dotted line is the Pareto front: no other row is both as cheap and as good."
+    return [
+        draw.scatter(
+            _chart("score-cost", "Score against cost", front, "dollars", _PRICES, "Agent cost per task"),
+            total,
+            HEADLINE,
+            front=True,
+        ),
+        draw.stacked(
+            _chart(
+                "cost", "Agent cost per task", "In the five parts that are priced apart.", "dollars", _PRICES
+            ),
+            dict(zip(map(words, PARTS), _PARTS, strict=True)),
+            lambda row: [getattr(row.usage.cost, part, None) for part in PARTS],
+        ),
+        draw.stacked(
+            _chart(
+                "roles",
+                "Cost per task, with grading",
+                "Grading is never in a model's own cost.",
+                "dollars",
+                _PRICES,
+            ),
+            roles,
+            lambda row: [total(row), row.usage.panel_cost, row.usage.audit_cost, row.usage.citations_cost][
+                : len(roles)
+            ],
+        ),
+    ]
+
+
+def _usage_charts(draw: _Drawing) -> list[Chart]:
+    def single(field: str, title: str, about: str, unit: Unit, needs: str) -> Chart:
+        chart = _chart(field.replace("_", "-"), title, about, unit, needs)
+        return draw.stacked(chart, {title: _INDIGO[1]}, lambda row: [getattr(row.usage, field)])
+
+    speed, size, release = map(_FACT.format, ("output_speed", "active_parameters", "release_date"))
+    proxy = "Active parameters in billions × (input tokens / 5 + output tokens) / 1,000,000."
+    dated = "By the day that each model was released."
+    return [
+        draw.stacked(
+            _chart("tokens", "Output tokens per task", "What the agent wrote.", "compact", _USAGE),
+            {"Reasoning": _INDIGO[0], "Answer": _INDIGO[1]},
+            lambda row: [getattr(row.usage.tokens, part, None) for part in ("reasoning", "answer")],
+        ),
+        single("turns", "Turns per task", "A summary of the context is not a turn.", "trimmed", _USAGE),
+        single("wall_seconds", "Wall time per task", "The agent's, with its tools.", "duration", _USAGE),
+        single(
+            "decode_seconds", "Decode time per task", "Output tokens over output speed.", "duration", speed
+        ),
+        draw.scatter(
+            _chart(
+                "score-compute", "Score against compute", proxy, "trimmed", size, "Compute proxy per task"
+            ),
+            lambda row: row.usage.compute_proxy,
+            HEADLINE,
+        ),
+        draw.scatter(
+            _chart("score-release", "Score against release date", dated, "date", release, "Release date"),
+            lambda row: row.release_date,
+            HEADLINE,
+        ),
+    ]

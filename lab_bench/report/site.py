@@ -1,0 +1,82 @@
+"""Write the report: its tables and its pages, in one pass over the logs."""
+
+from collections.abc import Sequence
+from importlib.metadata import distribution
+from pathlib import Path
+from shutil import copyfile, copytree
+
+from lab_bench.errors import InputError
+from lab_bench.report.attempt import attempt_file, attempt_page
+from lab_bench.report.charts import charts_of, family_colours
+from lab_bench.report.files import Files
+from lab_bench.report.folder import replacing
+from lab_bench.report.page import ASSETS, site_page
+from lab_bench.report.repricing import repriced
+from lab_bench.results.export import write_results
+from lab_bench.results.leaderboard import HEADLINE, TITLES, AttemptFigures, Leaderboard
+from lab_bench.results.metrics import attempt_metrics
+from lab_bench.results.model import Result
+from lab_bench.results.rows import Entry, Row, load_rows
+
+
+def write_report(
+    runs: Sequence[str | Path],
+    out: Path,
+    *,
+    public: bool = False,
+    prices: Path | None = None,
+    facts: Path | None = None,
+) -> tuple[Path, Leaderboard]:
+    """Write the site and tables of these RUNs into `out`, and give the path of its index.html.
+
+    `prices` overrides the prices stored with the runs, and `facts` adds to configs/models.yaml.
+    """
+    if not runs:
+        raise InputError("A report needs a run: a folder of logs, or one .eval log.")
+    rows = load_rows(runs)
+    if prices:
+        rows = repriced(rows, prices)
+    with replacing(out) as site:
+        files = Files(site)
+
+        def on_attempt(row: Row, entry: Entry, result: Result | None, figures: AttemptFigures) -> None:
+            if result and entry.logged:
+                page = attempt_page(row, result, figures, entry.logged.submission().files, files)
+                _save(site / "rows" / row.id / attempt_file(figures.task, figures.repeat), page)
+
+        board = write_results(rows, site, public=public, facts=facts, on_attempt=on_attempt)
+        _write_pages(site, board)
+        copytree(ASSETS, site / "assets", copy_function=copyfile)
+        copyfile(_plotly(), site / "assets" / "plotly.min.js")
+    return out / "index.html", board
+
+
+def _write_pages(site: Path, board: Leaderboard) -> None:
+    """These pages are made from the leaderboard alone, so they are as public as it is."""
+    private, colours = not board.public, family_colours(board.rows)
+    shared = {
+        "board": board,
+        "colours": colours,
+        "HEADLINE": HEADLINE,
+        "TITLES": TITLES,
+        "attempt_file": attempt_file,
+        "attempt_metrics": attempt_metrics,
+    }
+    charts = {group.id: charts_of(board.rows_of(group), colours) for group in board.groups}
+    tables = sorted(file.name for file in site.iterdir() if file.is_file())
+    index = site_page("index.html", root="", private=private, charts=charts, tables=tables, **shared)
+    _save(site / "index.html", index)
+    for group in board.groups:
+        for row in board.rows_of(group):
+            page = site_page("row.html", root="../../", private=private, row=row, group=group, **shared)
+            _save(site / "rows" / row.id / "index.html", page)
+
+
+def _save(file: Path, page: str) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    # A model's text may hold half of a surrogate pair.
+    file.write_bytes(page.encode(errors="replace"))
+
+
+def _plotly() -> Path:
+    return Path(str(distribution("plotly").locate_file("plotly/package_data/plotly.min.js")))
