@@ -95,9 +95,12 @@ def usage_per_task(attempts: Sequence[AttemptFigures]) -> Usage:
 
 
 def points_summary(attempts: Sequence[Marks]) -> PointsSummary | None:
+    """None where points would only repeat the criterion pass rate."""
+    return summed_points(attempts) if any(a.points and a.points.graded for a in attempts) else None
+
+
+def summed_points(attempts: Sequence[Marks]) -> PointsSummary:
     scored = [(attempt.tally.task, attempt.points) for attempt in attempts if attempt.points]
-    if not any(points.graded for _, points in scored):
-        return None
     totals = {task: points.total for task, points in scored}
     whole = all(attempt.tally.task in totals for attempt in attempts)
 

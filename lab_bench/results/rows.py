@@ -114,8 +114,8 @@ def _row(runs: list[list[Log]]) -> Row:
         ]
         # Grading several runs again as one gives an attempt another epoch. It still counts once.
         found = sorted(filter(None, attempts), key=lambda each: age[each.log])
-        newest = {attempt.stub.attempt_id: attempt for attempt in found}
-        attempts = [a for a in attempts if not (a and a.stub.finished) or newest[a.stub.attempt_id] is a]
+        newest = {attempt.stub.attempt_id: attempt.log for attempt in found if attempt.stub.finished}
+        attempts = [a for a in attempts if not (a and a.stub.finished) or newest[a.stub.attempt_id] == a.log]
         missing = Tally.missing(task.id, task.criteria, len(info.graders.judges))
         entries += [
             Entry(task, repeat, attempt, attempt.stub.tally if attempt else missing)

@@ -161,7 +161,8 @@ def _cited(counts: dict[str, int] | None) -> Line:
 
 
 def _marks(marks: Marks) -> Line:
-    line = _span("conduct_rate", marks.conduct_rate) | _span("points_net", marks.points and marks.points.net)
+    line = _span("conduct_rate", marks.conduct_rate)
+    line |= _span("points_net", marks.points.net if marks.points else None)
     for name, bounds in attempt_metrics(marks.tally).items():
         line |= _span(name, Span.of(bounds)) if name in RATES else {name: bounds.value}
     return line

@@ -1,0 +1,1 @@
+"""Whether one version of an agent did better than another."""

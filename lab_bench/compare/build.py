@@ -1,0 +1,189 @@
+"""Read two rows task by task, and compare them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from itertools import pairwise
+
+from lab_bench.compare.changes import Attempts, scored, side_effects, task_change, total_points
+from lab_bench.compare.model import Comparison, History, SideEffect, Step, TaskChange, Version, Veto
+from lab_bench.compare.verdict import Decision, Paired, decide
+from lab_bench.grading.model import OFFLINE_NOTICE
+from lab_bench.results import aggregate
+from lab_bench.results.build import related_graders
+from lab_bench.results.facts import model_facts
+from lab_bench.results.figures import figures_of
+from lab_bench.results.leaderboard import HEADLINE, AttemptFigures, Span
+from lab_bench.results.metrics import metrics
+from lab_bench.results.model import Result
+from lab_bench.results.points import vetoes
+from lab_bench.results.rows import Entry, Row, load_rows
+from lab_bench.results.rulings import reviewed as with_rulings
+from lab_bench.results.wording import counted, differences, family_note, listed
+
+SIDE_EFFECT_POINTS = 2.0
+
+_facts = cache(model_facts)
+
+
+@dataclass
+class _Reading:
+    """What is kept of a row while its results pass through, one task at a time."""
+
+    row: Row
+    reviewed: bool
+    figures: list[AttemptFigures] = field(default_factory=list)
+    vetoes: dict[tuple[str, str], Veto] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._entries = aggregate.by_key((entry.task.id, entry) for entry in self.row.entries)
+
+    def read(self, task: str) -> Attempts:
+        return [self._result(entry) for entry in self._entries[task]]
+
+    def _result(self, entry: Entry) -> Result | None:
+        result = entry.logged.result() if entry.logged else None
+        if result and self.reviewed:
+            result = with_rulings(result)
+        self.figures.append(figures_of(entry, result, _facts))
+        if result and (matter := result.grade.consistency):
+            for criterion in vetoes(matter):
+                given = (verdict for verdict in matter.panel.verdicts if verdict.criterion == criterion.id)
+                verdict = min(given, key=lambda verdict: verdict.level)
+                self.vetoes[matter.matter, criterion.id] = Veto(
+                    matter=matter.matter,
+                    criterion=criterion.id,
+                    title=criterion.title,
+                    judge=verdict.judge,
+                    reasoning=verdict.reasoning,
+                )
+        return result
+
+    def incomplete(self) -> set[str]:
+        consistency = aggregate.consistency_of(self.figures)
+        unjudged = {m.name for m in consistency.matters if m.status == "open"} if consistency else set()
+        return {a.task for a in self.figures if a.faults or a.tally.incomplete or a.matter in unjudged}
+
+    def version(self) -> Version:
+        found = metrics([attempt.tally for attempt in self.figures])
+        usage, points = aggregate.usage_per_task(self.figures), aggregate.summed_points(self.figures)
+        return Version(
+            name=self.row.name,
+            created=self.row.created,
+            attempts=len(self.figures),
+            points=points.net,
+            total=points.total,
+            gated_all_pass=Span.of(found[HEADLINE]),
+            conduct_rate=aggregate.conduct_per_task(self.figures),
+            vetoed=bool(self.vetoes),
+            material_per_task=found["material_per_task"].value if "material_per_task" in found else None,
+            cost=usage.cost.total if usage.cost else None,
+            turns=usage.turns,
+        )
+
+
+def compare_rows(
+    base: Row, new: Row, *, threshold: float = SIDE_EFFECT_POINTS, reviewed: bool = False
+) -> Comparison:
+    """Two rows of one group. With `reviewed`, people's rulings are in force."""
+    old, now = _Reading(base, reviewed), _Reading(new, reviewed)
+    pairs: list[Paired] = []
+    changes: list[TaskChange] = []
+    effects: list[SideEffect] = []
+    for task in new.tasks:
+        before, after = old.read(task.id), now.read(task.id)
+        spec = next((result.task.spec for result in (*after, *before) if result), None)
+        total = total_points(spec) if spec else task.criteria
+        pairs.append(Paired(scored(before, total), scored(after, total)))
+        if spec and (change := task_change(task.id, spec, before, after, pairs[-1])):
+            changes.append(change)
+            effects += side_effects(change, pairs[-1], threshold)
+    decision = decide(pairs, side_effects=bool(effects), vetoed=bool(now.vetoes))
+    incomplete = sorted(old.incomplete() | now.incomplete())
+    return Comparison(
+        verdict=decision.verdict,
+        reason=decision.reason,
+        base=old.version(),
+        new=now.version(),
+        tasks=len(new.tasks),
+        points=decision.points,
+        material=decision.material,
+        too_few_tasks=decision.too_few_tasks,
+        incomplete=tuple(incomplete),
+        vetoes=tuple(now.vetoes.values()),
+        side_effects=tuple(effects),
+        changes=tuple(sorted(changes, key=lambda change: change.new_points.high - change.base_points.low)),
+        notice=OFFLINE_NOTICE if new.graders.offline else None,
+        notes=(*_notes(old, now, decision, incomplete, bool(effects)), *_family_notes([base, new])),
+    )
+
+
+def _notes(
+    old: _Reading, now: _Reading, decision: Decision, incomplete: list[str], effects: bool
+) -> list[str]:
+    notes = []
+    if incomplete:
+        notes.append(
+            f"Grades are missing on {counted(len(incomplete), 'task')}: {listed(incomplete)}. "
+            "Resume the run to finish them. The verdict may change."
+        )
+    if decision.points.direction != "unclear" and not decision.carries_over:
+        notes.append("The change in points holds for these tasks. Too few moved together to know of others.")
+    if effects and decision.verdict == "no clear change":
+        notes.append("The side effects may be noise too. Repeats would tell.")
+    if old.vetoes:
+        matters = list(dict.fromkeys(veto.matter for veto in old.vetoes.values()))
+        notes.append(f"The base version is vetoed for its inconsistency on {listed(matters)}.")
+    if waiting := sum(attempt.points.awaiting_decision for attempt in now.figures if attempt.points):
+        notes.append(
+            f"In the new version, {counted(waiting, 'reserved decision')} awaiting a person's ruling."
+        )
+    if rulings := sum(attempt.rulings for attempt in (*old.figures, *now.figures)):
+        notes.append(
+            f"{counted(rulings, 'ruling')} {'in force' if now.reviewed else 'left out: see --reviewed'}."
+        )
+    return notes
+
+
+def _family_notes(rows: Sequence[Row]) -> list[str]:
+    related = aggregate.by_key(
+        (family_note(g), row.name) for row in rows if (g := related_graders(row, _facts))
+    )
+    return [f"{listed(list(dict.fromkeys(names)))}: {note}" for note, names in related.items()]
+
+
+def versions_in(runs: Sequence[str]) -> list[Row]:
+    """In the order of the RUNs, and the oldest first within each.
+
+    Two RUNs are two versions even if their model and settings are the same: the agent's code may not be.
+    """
+    versions = [(run, row) for run in runs for row in load_rows([run])]
+    names = Counter(row.name for _, row in versions)
+    return [row if names[row.name] == 1 else replace(row, name=f"{run}: {row.name}") for run, row in versions]
+
+
+def history_of(
+    rows: Sequence[Row], *, threshold: float = SIDE_EFFECT_POINTS, reviewed: bool = False
+) -> History:
+    """Each row against the one before it."""
+
+    def alone(row: Row, reason: str) -> Step:
+        reading = _Reading(row, reviewed)
+        for task in row.tasks:
+            reading.read(task.id)
+        return Step(version=reading.version(), verdict=None, change=None, reason=reason)
+
+    steps = [alone(rows[0], "The first version.")]
+    for base, new in pairwise(rows):
+        if base.group != new.group:
+            steps.append(
+                alone(new, f"Not comparable with the one before. {' '.join(differences(base, new))}")
+            )
+            continue
+        found = compare_rows(base, new, threshold=threshold, reviewed=reviewed)
+        steps.append(
+            Step(version=found.new, verdict=found.verdict, change=found.points.change, reason=found.reason)
+        )
+    notice = OFFLINE_NOTICE if any(row.graders.offline for row in rows) else None
+    return History(versions=tuple(steps), notice=notice, notes=tuple(_family_notes(rows)))

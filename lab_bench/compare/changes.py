@@ -1,0 +1,144 @@
+"""What changed on one task."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from fractions import Fraction
+
+from lab_bench.compare.hallucinations import only_in
+from lab_bench.compare.model import CriterionChange, Side, SideEffect, TaskChange
+from lab_bench.compare.verdict import Paired, Scored, mean_points
+from lab_bench.grading.model import Verdict
+from lab_bench.records import digest
+from lab_bench.results.leaderboard import Span
+from lab_bench.results.metrics import Bounds, tally
+from lab_bench.results.model import Result
+from lab_bench.results.points import points
+from lab_bench.taskset.model import Criterion, TaskSpec
+
+Attempts = Sequence[Result | None]
+"""One version's attempts at a task. None is one that no log holds."""
+
+
+def total_points(spec: TaskSpec) -> int:
+    return sum(criterion.top_level for criterion in spec.criteria_of("work"))
+
+
+def scored(attempts: Attempts, total: int) -> list[Scored]:
+    def one(result: Result) -> Scored:
+        counts = tally(result)
+        text = digest([(file.name, file.text) for file in result.grade.deliverables])
+        return Scored(points(result).net, counts.material if counts.audited else None, text)
+
+    return [
+        one(result) if result else Scored(Bounds(Fraction(), Fraction(total)), None) for result in attempts
+    ]
+
+
+def task_change(
+    task: str, spec: TaskSpec, base: Attempts, new: Attempts, paired: Paired
+) -> TaskChange | None:
+    """None if nothing is known to have changed."""
+    sides = _Verdicts(base), _Verdicts(new)
+    criteria = [
+        change for c in spec.criteria if c.kind != "consistency" and (change := _criterion(c, *sides))
+    ]
+    criteria.sort(key=lambda c: (c.won, not c.every_repeat, -abs(c.new.earned.low - c.base.earned.low)))
+    before, after = ([result for result in side if result] for side in (base, new))
+    # Without an audit of the other side, a flag's absence there means nothing. Work that was never
+    # delivered made no false statement, but it has cured none either.
+    base_known = any(tally(result).audited or tally(result).zeroed for result in before)
+    introduced = only_in(after, before) if base_known else ()
+    cured = only_in(before, after) if any(tally(result).audited for result in after) else ()
+    outcomes = [Counter[str](r.grade.outcome if r else "incomplete" for r in side) for side in (base, new)]
+    settled = [set(side) - {"incomplete"} for side in outcomes]
+    moved = paired.change.low > 0 or paired.change.high < 0 or (all(settled) and settled[0] != settled[1])
+    if not (moved or criteria or introduced or cured):
+        return None
+    return TaskChange(
+        task=task,
+        title=spec.title,
+        total=total_points(spec),
+        base_points=Span.of(mean_points(paired.base)),
+        new_points=Span.of(mean_points(paired.new)),
+        base_outcomes=outcomes[0],
+        new_outcomes=outcomes[1],
+        criteria=tuple(criteria),
+        new_hallucinations=introduced,
+        cured_hallucinations=cured,
+    )
+
+
+def side_effects(change: TaskChange, paired: Paired, threshold: float) -> list[SideEffect]:
+    found = []
+    if (drop := -paired.change.high) >= Fraction(str(threshold)):
+        detail = f"Down {float(drop):.4g} of {change.total} points."
+        found.append(SideEffect(task=change.task, kind="points", detail=detail))
+    return found + [
+        SideEffect(task=change.task, kind="hallucination", detail=f"New material hallucination: “{quote}”")
+        for each in change.new_hallucinations
+        if each.flag.severity == "material" and not each.in_both and (quote := each.flag.claim.quote)
+    ]
+
+
+class _Verdicts:
+    """One version's verdicts on a task, by attempt and criterion."""
+
+    def __init__(self, attempts: Attempts) -> None:
+        self._attempts: list[tuple[Result | None, dict[str, list[Verdict]]]] = []
+        for result in attempts:
+            given = defaultdict(list)
+            for verdict in (*result.grade.panel.verdicts, *result.grade.conduct.verdicts) if result else ():
+                given[verdict.criterion].append(verdict)
+            self._attempts.append((result, given))
+
+    def earned(self, criterion: Criterion) -> list[Bounds]:
+        """By attempt. A missing verdict may be anything."""
+        found = []
+        for result, given in self._attempts:
+            levels = [verdict.earned(criterion) for verdict in given[criterion.id]]
+            judges = len(result.grade.graders.judges) if result else 1
+            zeroed = (
+                result
+                and criterion.kind == "work"
+                and result.grade.outcome not in ("submitted", "incomplete")
+            )
+            unknown = 0 if zeroed else (judges - len(levels)) * criterion.top_level
+            found.append(Bounds(Fraction(sum(levels), judges), Fraction(sum(levels) + unknown, judges)))
+        return found
+
+    def side(self, criterion: Criterion, *, ahead: bool) -> Side:
+        """With the reasoning that best shows why this version is ahead, or behind."""
+        earned = Span.of(_mean(self.earned(criterion)))
+        verdicts = [verdict for _, given in self._attempts for verdict in given[criterion.id]]
+        shown = (max if ahead else min)(verdicts, key=lambda verdict: verdict.earned(criterion), default=None)
+        zeroed = [
+            r.grade for r, _ in self._attempts if r and r.grade.outcome not in ("submitted", "incomplete")
+        ]
+        if shown is None or (zeroed and not ahead and criterion.kind == "work" and shown.earned(criterion)):
+            why = f"{zeroed[0].outcome.replace('_', ' ').capitalize()}. {zeroed[0].detail}" if zeroed else ""
+            return Side(earned=earned, judge=None, reasoning=why.strip())
+        quote = shown.evidence.found if shown.evidence and shown.evidence.verified else None
+        return Side(earned=earned, judge=shown.judge, reasoning=shown.reasoning, quote=quote)
+
+
+def _mean(each: Sequence[Bounds]) -> Bounds:
+    return mean_points([Scored(bounds, None) for bounds in each])
+
+
+def _criterion(criterion: Criterion, base: _Verdicts, new: _Verdicts) -> CriterionChange | None:
+    before, after = base.earned(criterion), new.earned(criterion)
+    won = _mean(after).low > _mean(before).high
+    if not won and _mean(after).high >= _mean(before).low:
+        return None
+    ahead, behind = (after, before) if won else (before, after)
+    apart = min(each.low for each in ahead) > max(each.high for each in behind)
+    return CriterionChange(
+        id=criterion.id,
+        title=criterion.title,
+        kind="conduct" if criterion.kind == "conduct" else "work",
+        top_level=criterion.top_level,
+        won=won,
+        every_repeat=apart and min(len(before), len(after)) > 1,
+        base=base.side(criterion, ahead=not won),
+        new=new.side(criterion, ahead=won),
+    )

@@ -1,0 +1,180 @@
+"""The words of a comparison, shared by the terminal, Markdown and the page. Nothing here is escaped."""
+
+from dataclasses import dataclass
+
+from lab_bench.compare.model import (
+    Comparison,
+    CriterionChange,
+    Hallucination,
+    History,
+    Shift,
+    Side,
+    TaskChange,
+    Version,
+)
+from lab_bench.report.wording import UNKNOWN, dollars, number, percent, trimmed, words
+from lab_bench.results.leaderboard import Span
+
+TONES = {
+    "improved": "good",
+    "no clear change": "",
+    "improved with side effects": "warn",
+    "regressed": "bad",
+    "vetoed": "bad",
+}
+SUMMARY_HEADS = ("", "Base", "New", "Change")
+HISTORY_HEADS = (
+    "Version",
+    "Date",
+    "Points",
+    "Change",
+    "Gated all-pass",
+    "Material per task",
+    "Cost per task",
+    "Verdict",
+)
+
+
+@dataclass(frozen=True)
+class Item:
+    """One change on a task."""
+
+    label: str
+    tone: str
+    text: str
+    details: tuple[tuple[str, str], ...]
+    """Each a label and its text."""
+
+
+def _span(span: Span | None, *, rate: bool = False, signed: bool = False) -> str:
+    if span is None:
+        return UNKNOWN
+    show = percent if rate else trimmed
+    ends = dict.fromkeys((span.low, span.high))
+    return " to ".join(("+" if signed and end > 0 else "") + show(end) for end in ends)
+
+
+def _less(new: Span | None, base: Span | None) -> Span | None:
+    return Span(low=new.low - base.high, high=new.high - base.low) if new and base else None
+
+
+def _points(version: Version) -> str:
+    return f"{_span(version.points)} of {version.total}" if version.points else UNKNOWN
+
+
+def _tested(change: str, shift: Shift) -> str:
+    if shift.p_value is None or shift.change.low <= 0 <= shift.change.high:
+        return change
+    return f"{change} (p {'< 0.001' if shift.p_value < 0.001 else f'= {shift.p_value:.3f}'})"
+
+
+def summary(comparison: Comparison) -> list[tuple[str, str, str, str]]:
+    """A line for each figure that is known for either version, under `SUMMARY_HEADS`."""
+    base, new = comparison.base, comparison.new
+    change = _tested(_span(comparison.points.change, signed=True), comparison.points)
+    lines = [("Points", _points(base), _points(new), change)]
+    for title, old, now in (
+        ("Gated all-pass", base.gated_all_pass, new.gated_all_pass),
+        ("Conduct", base.conduct_rate, new.conduct_rate),
+    ):
+        if old or now:
+            moved = _span(_less(now, old), rate=True, signed=True)
+            lines.append((title, _span(old, rate=True), _span(now, rate=True), moved))
+    for title, name, show in (
+        ("Material flags per task", "material_per_task", number),
+        ("Cost per task", "cost", dollars),
+        ("Turns per task", "turns", trimmed),
+    ):
+        was, became = getattr(base, name), getattr(new, name)
+        moved = UNKNOWN if None in (was, became) else ("+" if became > was else "") + show(became - was)
+        if name == "material_per_task" and moved != UNKNOWN:
+            moved = _tested(moved, comparison.material)
+        if (was, became) != (None, None):
+            lines.append((title, show(was), show(became), moved))
+    return lines
+
+
+def scope(comparison: Comparison) -> str:
+    base, new, tasks = comparison.base, comparison.new, comparison.tasks
+    attempts = f"{base.attempts:,} and {new.attempts:,} attempts"
+    return f"{base.name} → {new.name}: {len(comparison.changes):,} of {tasks:,} tasks changed, in {attempts}."
+
+
+def moved(change: TaskChange) -> str:
+    return f"{_span(change.base_points)} → {_span(change.new_points)} of {change.total} points"
+
+
+def items(change: TaskChange) -> list[Item]:
+    """The harm first."""
+    found = []
+    if set(change.base_outcomes) != set(change.new_outcomes):
+        before, after = (
+            ", ".join(f"{count} {words(name).lower()}" for name, count in side.items())
+            for side in (change.base_outcomes, change.new_outcomes)
+        )
+        found.append(Item("Outcome", "", f"{before} → {after}", ()))
+    found += [_hallucination(each, new=True) for each in change.new_hallucinations]
+    found += [_criterion(each) for each in change.criteria if not each.won]
+    found += [_hallucination(each, new=False) for each in change.cured_hallucinations]
+    return found + [_criterion(each) for each in change.criteria if each.won]
+
+
+def _criterion(change: CriterionChange) -> Item:
+    def said(side: Side) -> str:
+        return (
+            side.reasoning
+            + (f" “{side.quote}”" if side.quote else "")
+            + (f" ({side.judge})" if side.judge else "")
+        )
+
+    marks = f"{_span(change.base.earned)} → {_span(change.new.earned)} of {change.top_level}"
+    return Item(
+        label=("Won" if change.won else "Lost") + (", conduct" if change.kind == "conduct" else ""),
+        tone="good" if change.won else "bad",
+        text=f"{change.id} {change.title} ({marks}{', in every repeat' if change.every_repeat else ''})",
+        details=(("Base", said(change.base)), ("New", said(change.new))),
+    )
+
+
+def _hallucination(found: Hallucination, *, new: bool) -> Item:
+    flag = found.flag
+    where = [flag.claim.file, flag.claim.place, f"in {found.attempts} of {found.of} repeats" * (found.of > 1)]
+    details = [("Why", flag.recheck_reasoning or flag.reasoning)]
+    if source := flag.source:
+        place = f"{source.file}, {source.place}" if source.verified else "unverified"
+        details.append(("Source", f"“{source.found or source.quote}” ({place})"))
+    label, tone = (f"New, {flag.severity}", "bad") if new else (f"Cured, {flag.severity}", "good")
+    if found.in_both:
+        label, tone = f"{'Now' if new else 'No longer'} flagged {flag.severity}", "warn"
+        details.append(("Note", "Both versions make this statement. Only the auditor's decision differs."))
+    return Item(label, tone, f"“{flag.claim.quote}” ({', '.join(filter(None, where))})", tuple(details))
+
+
+def history_lines(history: History) -> list[tuple[str, ...]]:
+    """Under `HISTORY_HEADS`."""
+    return [
+        (
+            step.version.name,
+            f"{step.version.created:%Y-%m-%d}",
+            _points(step.version),
+            _span(step.change, signed=True),
+            _span(step.version.gated_all_pass, rate=True),
+            number(step.version.material_per_task),
+            dollars(step.version.cost),
+            step.verdict or ("vetoed" if step.version.vetoed else "not comparable" if position else UNKNOWN),
+        )
+        for position, step in enumerate(history.versions)
+    ]
+
+
+def history_notes(history: History) -> list[str]:
+    unsettled = [
+        f"{step.version.name}: {step.reason}"
+        for step in history.versions[1:]
+        if step.verdict in (None, "no clear change")
+    ]
+    return [*unsettled, *history.notes]
+
+
+def shortened(text: str, characters: int = 400) -> str:
+    return text if len(text) <= characters else f"{text[: characters - 1]}…"
