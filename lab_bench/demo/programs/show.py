@@ -9,11 +9,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from xml.etree import ElementTree
 
-import openpyxl
-import pdfplumber
-
 
 def lines(name: str, data: bytes) -> Iterator[str]:
+    """Each library is imported on use, as that takes longer than the reading."""
     yield f"===== {name}"
     if name.endswith(".docx"):
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
@@ -21,10 +19,14 @@ def lines(name: str, data: bytes) -> Iterator[str]:
                 for paragraph in ElementTree.fromstring(archive.read(part)).iterfind(".//{*}p"):
                     yield "".join(paragraph.itertext())
     elif name.endswith(".xlsx"):
+        import openpyxl
+
         for sheet in openpyxl.load_workbook(io.BytesIO(data), data_only=True):
             for row in sheet.iter_rows(values_only=True):
                 yield "\t".join("" if value is None else str(value) for value in row)
     elif name.endswith(".pdf"):
+        import pdfplumber
+
         with pdfplumber.open(io.BytesIO(data)) as pdf:
             yield from (page.extract_text() for page in pdf.pages)
     else:
