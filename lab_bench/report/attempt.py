@@ -76,9 +76,10 @@ def attempt_page(
         reviewed_scores=figures.reviewed and attempt_metrics(figures.reviewed.tally),
         flags=flags,
         flag_rulings={
-            flag.number: rulings.get(flag_subject(result, flag))
+            flag.number: ruling
             for flag in (flags if rulings else ())
             if flag.status not in ("merged", "set_aside")
+            and (ruling := rulings.get(flag_subject(result, flag)))
         },
         texts=[(file, stretches(file, flags)) for file in grade.deliverables],
         deliverables={name: files.add(name, data) for name, data in submitted.items()},

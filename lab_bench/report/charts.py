@@ -11,7 +11,7 @@ from lab_bench.report.wording import FILTERS, short_names, span, words
 from lab_bench.results.leaderboard import HEADLINE, TITLES, Span, Standing
 from lab_bench.results.prices import PARTS
 
-Unit = Literal["percent", "number", "trimmed", "dollars", "compact", "duration", "date"]
+Unit = Literal["percent", "number", "tenths", "dollars", "compact", "duration", "date"]
 
 _INDIGO = ("#4a3fd4", "#928af0", "#d0ccfa")
 _FLAGS = {"material": ("#a81f33", "#e5606d", "#f6b7bb"), "minor": ("#a66a08", "#e5a730", "#f6dc9f")}
@@ -291,15 +291,13 @@ def _usage_charts(draw: _Drawing) -> list[Chart]:
             {"Reasoning": _INDIGO[0], "Answer": _INDIGO[1]},
             lambda row: [getattr(row.usage.tokens, part, None) for part in ("reasoning", "answer")],
         ),
-        single("turns", "Turns per task", "A summary of the context is not a turn.", "trimmed", _USAGE),
+        single("turns", "Turns per task", "A summary of the context is not a turn.", "tenths", _USAGE),
         single("wall_seconds", "Wall time per task", "The agent's, with its tools.", "duration", _USAGE),
         single(
             "decode_seconds", "Decode time per task", "Output tokens over output speed.", "duration", speed
         ),
         draw.scatter(
-            _chart(
-                "score-compute", "Score against compute", proxy, "trimmed", size, "Compute proxy per task"
-            ),
+            _chart("score-compute", "Score against compute", proxy, "tenths", size, "Compute proxy per task"),
             lambda row: row.usage.compute_proxy,
             HEADLINE,
         ),

@@ -20,7 +20,6 @@ def _environment() -> Environment:
         loader=PackageLoader("lab_bench.report"),
         autoescape=True,
         undefined=StrictUndefined,
-        trim_blocks=True,
         lstrip_blocks=True,
     )
     environment.filters |= wording.FILTERS

@@ -1,6 +1,7 @@
-"""Write the report: its tables and its pages, in one pass over the logs."""
+"""Write the report: its tables and its pages."""
 
 from collections.abc import Sequence
+from functools import cache, partial
 from importlib.metadata import distribution
 from pathlib import Path
 from shutil import copyfile, copytree
@@ -10,9 +11,12 @@ from lab_bench.report.attempt import attempt_file, attempt_page
 from lab_bench.report.charts import charts_of, family_colours
 from lab_bench.report.files import Files
 from lab_bench.report.folder import replacing
+from lab_bench.report.graders import MIN_ATTEMPTS, GraderRecords
 from lab_bench.report.page import ASSETS, site_page
 from lab_bench.report.repricing import repriced
+from lab_bench.results.agreement import MIN_PAIRS, MIN_ROWS, MIN_TASKS
 from lab_bench.results.export import write_results
+from lab_bench.results.facts import model_facts
 from lab_bench.results.leaderboard import HEADLINE, TITLES, AttemptFigures, Leaderboard
 from lab_bench.results.metrics import attempt_metrics
 from lab_bench.results.model import Result
@@ -37,15 +41,23 @@ def write_report(
     if prices:
         rows = repriced(rows, prices)
     with replacing(out) as site:
-        files = Files(site)
+        files, records = Files(site), GraderRecords(rows, cache(partial(model_facts, overrides=facts)))
 
         def on_attempt(row: Row, entry: Entry, result: Result | None, figures: AttemptFigures) -> None:
             if result and entry.logged:
+                records.add(row, entry.repeat, result)
                 page = attempt_page(row, result, figures, entry.logged.submission().files, files)
                 _save(site / "rows" / row.id / attempt_file(figures.task, figures.repeat), page)
 
         board = write_results(rows, site, public=public, facts=facts, on_attempt=on_attempt)
+        if public:
+            # The public tables hand no result on, so that no page can be made of one by mistake.
+            for row in rows:
+                for entry in row.entries:
+                    if entry.logged:
+                        records.add(row, entry.repeat, entry.logged.result())
         _write_pages(site, board)
+        _write_graders(site, board, records)
         copytree(ASSETS, site / "assets", copy_function=copyfile)
         copyfile(_plotly(), site / "assets" / "plotly.min.js")
     return out / "index.html", board
@@ -70,6 +82,13 @@ def _write_pages(site: Path, board: Leaderboard) -> None:
         for row in board.rows_of(group):
             page = site_page("row.html", root="../../", private=private, row=row, group=group, **shared)
             _save(site / "rows" / row.id / "index.html", page)
+
+
+def _write_graders(site: Path, board: Leaderboard, records: GraderRecords) -> None:
+    """Every name on it is the leaderboard's, but for the criteria, which a public page leaves out."""
+    limits = {"pairs": MIN_PAIRS, "tasks": MIN_TASKS, "rows": MIN_ROWS, "attempts": MIN_ATTEMPTS}
+    page = site_page("graders.html", private=not board.public, board=board, records=records, limits=limits)
+    _save(site / "graders.html", page)
 
 
 def _save(file: Path, page: str) -> None:

@@ -48,6 +48,10 @@ def trimmed(value: Figure) -> str:
     return number(value).rstrip("0").removesuffix(".")
 
 
+def tenths(value: Figure) -> str:
+    return number(value, 1)
+
+
 def dollars(value: Figure) -> str:
     if value is None:
         return UNKNOWN
@@ -104,10 +108,6 @@ def interval(ends: tuple[float, float] | None, style: str = "percent") -> str:
     return f"{low} to {high}" if ends[0] < 0 or style == "points" else f"{low.removesuffix('%')}–{high}"
 
 
-def area(name: str) -> str:
-    return words(name.replace("-", " "))
-
-
 def grader(who: Grader) -> str:
     """Its name and settings."""
     settings = ", ".join(f"{key.replace('_', ' ')} {value}" for key, value in sorted(who.settings.items()))
@@ -123,21 +123,20 @@ def short_names(names: Iterable[str]) -> dict[str, str]:
 
 def coded(text: str) -> Markup:
     """Our own sentence, with its `keys` and --options set as code."""
-    return Markup(re.sub(r"`([^`]+)`|(--\w+)", r"<code>\1\2</code>", escape(text)))
-
-
-def lead_in(before: str) -> str:
-    """The words before a quote, from the start of a word where they were cut."""
-    before = re.sub(r"\n\s*\n", "\n", before).lstrip()
-    return before if len(before) < _AROUND else "…" + re.sub(r"^\S{0,20}\s+", "", before[-_AROUND:])
+    return Markup(re.sub(r"`([^`]+)`|(--\w+)", r"<code>\1\2</code>", str(escape(text))))
 
 
 def lead_out(after: str) -> str:
-    after = re.sub(r"\n\s*\n", "\n", after).rstrip()
-    return after if len(after) < _AROUND else re.sub(r"\s+\S{0,20}$", "", after[:_AROUND]) + "…"
+    """The words after a quote: the rest of its line, and the next. A cut is marked, and is between words."""
+    kept = re.sub(r"\s+\S{0,20}$", "", after[:_AROUND]) + "…" if len(after) > _AROUND else after
+    return "\n".join(re.split(r"\s*\n\s*", kept)[:2]).rstrip()
 
 
-_FIGURES = (percent, number, trimmed, dollars, compact, duration, points, span, interval)
+def lead_in(before: str) -> str:
+    return lead_out(before[::-1])[::-1]
+
+
+_FIGURES = (percent, number, trimmed, tenths, dollars, compact, duration, points, span, interval)
 FILTERS: dict[str, Callable[..., str]] = {
-    show.__name__: show for show in (*_FIGURES, counted, words, area, grader, coded, lead_in, lead_out)
+    show.__name__: show for show in (*_FIGURES, counted, words, grader, coded, lead_in, lead_out)
 }

@@ -17,16 +17,16 @@ ruler.font = `${FONT.size}px ${FONT.family}`;
 const widthOf = (text) => ruler.measureText(text).width;
 
 // The last line keeps the end of the text, where one row's settings differ from another's.
-function wrapped(text, width, lines) {
+function wrapped(text, width, lines, whole = width) {
   const fits = (letters) => widthOf(letters.join("")) <= width;
   const rest = [...text];
-  if (fits(rest)) return plain(text);
+  if (widthOf(text) <= whole || rest.length < 2) return plain(text);
   let count = 1;
   if (lines === 1) {
     while (fits(["…", ...rest.slice(-count - 1)])) count++;
     return plain(`…${rest.slice(-count).join("")}`);
   }
-  while (fits(rest.slice(0, count + 1))) count++;
+  while (count < rest.length - 1 && fits(rest.slice(0, count + 1))) count++;
   const head = rest.slice(0, count + 1);
   const gap = [head.indexOf("("), head.lastIndexOf(" "), head.lastIndexOf("-")].find((at) => at > count / 4);
   const cut = gap ?? count;
@@ -36,7 +36,7 @@ function wrapped(text, width, lines) {
 function axis(unit, top) {
   const formats = {
     percent: { tickformat: ".1~%" },
-    dollars: { tickprefix: "$", tickformat: ",.4~f" },
+    dollars: { tickprefix: "$", tickformat: top >= 20 ? ",.0f" : top >= 0.05 ? ",.2f" : ",.5~f" },
     compact: { tickformat: "~s" },
     duration: { ticksuffix: top >= 180 ? " min" : " s" },
     date: { type: "date" },
@@ -50,7 +50,8 @@ function bars(chart, width) {
   const total = (bar) => bar.values.reduce((sum, value) => sum + value, 0);
   const top = Math.max(...chart.bars.map((bar) => Math.max(total(bar), bar.interval?.[1] ?? 0))) || 1;
   const scale = chart.x.unit === "duration" && top >= 180 ? 1 / 60 : 1;
-  const left = Math.min(width * 0.38, 300, Math.max(...chart.bars.map((bar) => widthOf(bar.label))) + 1);
+  const left = Math.min(Math.max(width * 0.31, 126), Math.max(...chart.bars.map((bar) => widthOf(bar.label))) + 1);
+  const labels = chart.bars.map((bar) => wrapped(bar.label, widthOf(bar.label) > left ? left * 1.14 : left, 2, left));
   const figures = chart.bars.map((bar) => bar.figure.split(/ (?=to )/));
   const right = Math.max(...figures.flat().map(widthOf)) + 14;
 
@@ -78,36 +79,42 @@ function bars(chart, width) {
       hoverinfo: "skip",
     });
   }
-  const note = (y, text, more) => ({ xref: "paper", y, text, showarrow: false, align: "right", xanchor: "right", borderpad: 0, ...more });
-  const annotations = chart.bars.flatMap((bar, n) => [
-    note(n, wrapped(bar.label, left, 2), { x: 0, xshift: -8, font: { size: widthOf(bar.label) > left ? 10.5 : FONT.size } }),
-    note(n, figures[n].map(plain).join("<br>"), { x: 1, xshift: right, font: { color: INK, weight: 600, size: figures[n].length > 1 ? 10 : FONT.size } }),
-  ]);
+  const small = (text) => (text.includes("<br>") ? `<span style="font-size:10px">${text}</span>` : text);
+  const rows = (texts) => ({ fixedrange: true, showgrid: false, zeroline: false, range: [places.length - 0.5, -0.5], tickvals: places, ticktext: texts.map(small), ticklabelstandoff: 6 });
+  // An axis is drawn only if a trace uses it.
+  data.push({ type: "scatter", yaxis: "y2", x: [0], y: [0], marker: { opacity: 0 }, hoverinfo: "skip" });
   const layout = {
     barmode: "stack",
-    margin: { l: left + 12, r: right, t: 4, b: 26 },
+    margin: { l: left + 10, r: right, t: 4, b: 26 },
     xaxis: { ...axis(chart.x.unit, top), range: [0, top * scale * 1.02], nticks: width < 480 ? 4 : 6 },
-    yaxis: { visible: false, fixedrange: true, range: [places.length - 0.5, -0.5] },
-    annotations,
+    yaxis: rows(labels),
+    yaxis2: { ...rows(figures.map((lines) => lines.map(plain).join("<br>"))), overlaying: "y", side: "right", tickmode: "array", tickfont: { color: INK, weight: 600 } },
   };
   return { data, layout };
 }
 
-function padded(values, least) {
+// Past a limit there is room for a marker, and none for a tick.
+function padded(values, least, [floor, ceiling]) {
   const [low, high] = [Math.min(...values), Math.max(...values)];
   const room = (high - low) * 0.09 || least;
-  return [low - room, high + room];
+  const edge = (high - low + room) * 0.035;
+  return [Math.max(low - room, floor - edge), Math.min(high + room, ceiling + edge)];
 }
 
 // Each label takes the nearest place that is free. One with no room is left to the tooltip.
 function labelled(spots, width, height) {
   const taken = spots.map(({ px, py }) => [px - 7, py - 7, px + 7, py + 7]);
+  const steps = spots.filter((spot) => spot.front).sort((a, b) => a.px - b.px);
+  for (const [n, to] of steps.slice(1).entries()) {
+    const from = steps[n];
+    taken.push([from.px, from.py - 1, to.px, from.py + 1], [to.px - 1, to.py, to.px + 1, from.py]);
+  }
   const clear = ([l, t, r, b]) =>
     l >= 0 && t >= 0 && r <= width && b <= height && !taken.some((o) => l < o[2] && r > o[0] && t < o[3] && b > o[1]);
   const ways = [[1, 0], [-1, 0], [0, -1], [0, 1], [0.7, -0.7], [-0.7, -0.7], [0.7, 0.7], [-0.7, 0.7]];
   return spots.flatMap(({ label, px, py }) => {
     const half = widthOf(label) / 2 + 2;
-    for (const reach of [8, 20, 36, 54]) {
+    for (const reach of width < 480 ? [8, 20] : [8, 20, 36, 54]) {
       for (const [across, up] of ways) {
         const [ax, ay] = [across * reach + Math.sign(across) * half, up * reach + Math.sign(up) * 7];
         const box = [px + ax - half, py + ay - 7, px + ax + half, py + ay + 7];
@@ -130,13 +137,13 @@ function scatter(chart, width, height) {
   const xs = points.map(xOf);
   const log = !dated && chart.x.unit !== "number" && Math.min(...xs) > 0 && Math.max(...xs) > 12 * Math.min(...xs);
   const along = log ? Math.log10 : (x) => x;
-  const xRange = padded(xs.map(along), dated ? 90 * DAY : xs[0] / 2 || 1);
-  const yRange = padded(points.flatMap((point) => [point.y.low, point.y.high]), 0.05);
+  const xRange = padded(xs.map(along), dated ? 90 * DAY : xs[0] / 2 || 1, [log ? -Infinity : 0, Infinity]);
+  const yRange = padded(points.flatMap((point) => [point.y.low, point.y.high]), 0.05, [0, 1]);
   const [w, h] = [width - margin.l - margin.r, height - margin.t - margin.b];
   const share = (value, [low, high]) => (value - low) / (high - low);
   const spots = [...points]
     .sort((a, b) => b.front - a.front)
-    .map((p) => ({ label: p.label, px: share(along(xOf(p)), xRange) * w, py: (1 - share(p.y.low, yRange)) * h }));
+    .map((p) => ({ ...p, px: share(along(xOf(p)), xRange) * w, py: (1 - share(p.y.low, yRange)) * h }));
 
   // Plotly reads a date's number in the viewer's time zone, and its text as it stands.
   const shown = (x) => (dated ? new Date(x).toISOString().slice(0, 19) : x);
@@ -168,7 +175,7 @@ function scatter(chart, width, height) {
     },
   ];
   const title = (text) => ({ text: plain(text), font: { size: 12, color: MUTED }, standoff: 10 });
-  const xaxis = { ...axis(chart.x.unit), range: xRange.map(shown), title: title(chart.x.title + (log ? " (log scale)" : "")) };
+  const xaxis = { ...axis(chart.x.unit, log ? Math.min(...xs) * 3 : Math.max(...xs) - Math.min(...xs) || xs[0]), range: xRange.map(shown), title: title(chart.x.title + (log ? " (log scale)" : "")) };
   if (log) {
     const decades = Array.from({ length: 16 }, (_, n) => 10 ** (n - 6));
     Object.assign(xaxis, { type: "log", tickvals: decades.flatMap((d) => (width < 480 ? [d] : [d, 2 * d, 5 * d])) });

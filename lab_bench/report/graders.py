@@ -1,0 +1,224 @@
+"""Gather what the graders did, an attempt at a time, for the page that measures them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import combinations, permutations
+from statistics import fmean
+
+from lab_bench.grading.model import OFFLINE, Grader
+from lab_bench.records import digest
+from lab_bench.report.attempt import attempt_file
+from lab_bench.results.aggregate import task_means
+from lab_bench.results.agreement import Agreement, Lean, agreement, lean, spearman
+from lab_bench.results.facts import same_family
+from lab_bench.results.figures import Facts
+from lab_bench.results.leaderboard import Group, Leaderboard
+from lab_bench.results.model import Result
+from lab_bench.results.rows import Row
+from lab_bench.results.rulings import criterion_subject, flag_subject, standing_rulings
+
+MIN_ATTEMPTS = 3
+"""The fewest attempts that show a pattern in a criterion, and the fewest rows that "every model" means."""
+
+_Pairs = Counter[tuple[str, bool, bool]]
+
+
+@dataclass
+class CriterionRecord:
+    """How one criterion fared, over the attempts in which every judge decided it. Private."""
+
+    task: str
+    id: str
+    title: str
+    page: str
+    """An attempt to look at: one that the judges split on, if any."""
+
+    rows: set[str] = field(default_factory=set)
+    attempts: int = 0
+    split: int = 0
+    ever_passed: bool = False
+
+
+@dataclass(frozen=True)
+class JudgePair:
+    """Judges are given by their place on the panel, since a public page may name them otherwise."""
+
+    first: int
+    second: int
+    verdicts: Agreement
+    rows: int
+    spearman: float | None
+
+
+@dataclass
+class _Quotes:
+    given: int = 0
+    unverified: int = 0
+
+    def add(self, *, verified: bool) -> None:
+        self.given += 1
+        self.unverified += not verified
+
+
+class PanelRecord:
+    """What the graders of one group did."""
+
+    def __init__(self, judges: Sequence[Grader], facts: Facts) -> None:
+        self._judges, self._facts = judges, facts
+        self._pairs: dict[tuple[int, int], _Pairs] = {
+            p: Counter() for p in combinations(range(len(judges)), 2)
+        }
+        self._rates: list[tuple[str, str | None, str, list[int], int]] = []
+        self._criteria: dict[tuple[str, str], CriterionRecord] = {}
+        self._reviewed: list[_Pairs] = [Counter() for _ in judges]
+        self._reviewed_flags: _Pairs = Counter()
+        self.quotes = [_Quotes() for _ in judges]
+        self.claim_quotes, self.source_quotes = _Quotes(), _Quotes()
+
+    def add(self, row: Row, repeat: int, result: Result) -> None:
+        task, places = result.task.id, {judge.name: n for n, judge in enumerate(self._judges)}
+        levels: dict[str, dict[int, int]] = defaultdict(dict)
+        # A criterion whose files are missing fails with no judge asked, which is no sign that they agree.
+        for verdict in (v for v in result.grade.panel.verdicts if v.basis != "missing_file"):
+            levels[verdict.criterion][places[verdict.judge]] = verdict.level
+            if verdict.evidence:
+                self.quotes[places[verdict.judge]].add(verified=verdict.evidence.verified)
+
+        standing = standing_rulings(result)
+        sampled = {r.subject: standing[r.subject].decision for r in result.rulings if r.sampled}
+        page = f"rows/{row.id}/{attempt_file(task, repeat)}"
+        passed, decided = [0] * len(places), 0
+        for criterion in result.task.spec.criteria_of("work"):
+            passes = {judge: level == criterion.top_level for judge, level in levels[criterion.id].items()}
+            for first, second in combinations(sorted(passes), 2):
+                self._pairs[first, second][task, passes[first], passes[second]] += 1
+            if sampled and (ruled := sampled.get(criterion_subject(result, criterion))) is not None:
+                for judge, said in passes.items():
+                    self._reviewed[judge][task, said, ruled == criterion.top_level] += 1
+            if len(passes) < len(places):
+                continue
+            passed, decided = [count + passes[judge] for judge, count in enumerate(passed)], decided + 1
+            new = CriterionRecord(task, criterion.id, criterion.title, page)
+            record = self._criteria.setdefault((task, criterion.id), new)
+            record.rows.add(row.id)
+            record.attempts += 1
+            record.ever_passed |= any(passes.values())
+            if len(set(passes.values())) > 1:
+                record.split, record.page = record.split + 1, page
+        if decided:
+            self._rates.append((row.id, row.subject.model, task, passed, decided))
+
+        for flag in result.grade.audit.flags if result.grade.audit else ():
+            self.claim_quotes.add(verified=flag.claim.verified)
+            if flag.source:
+                self.source_quotes.add(verified=flag.source.verified)
+            ruled = sampled.get(flag_subject(result, flag)) if sampled else None
+            if ruled is not None and flag.status in ("upheld", "dismissed"):
+                material = flag.status == "upheld" and flag.severity == "material"
+                self._reviewed_flags[task, material, ruled == "material"] += 1
+
+    def pass_rates(self) -> dict[str, list[float]]:
+        """By row, each judge's pass rate on the criteria that every judge decided."""
+        passed: dict[str, Counter[int]] = defaultdict(Counter)
+        decided = Counter[str]()
+        for row, _, _, counts, size in self._rates:
+            passed[row].update(dict(enumerate(counts)))
+            decided[row] += size
+        return {
+            row: [passed[row][n] / size for n in range(len(self._judges))] for row, size in decided.items()
+        }
+
+    def leniency(self, judge: int) -> float | None:
+        """Its pass rate over all rows, on the same criteria."""
+        decided = sum(size for *_, size in self._rates)
+        return sum(counts[judge] for *_, counts, _ in self._rates) / decided if decided else None
+
+    def pairs(self) -> list[JudgePair]:
+        rates = self.pass_rates().values()
+        return [
+            JudgePair(
+                a, b, agreement(pairs), len(rates), spearman([r[a] for r in rates], [r[b] for r in rates])
+            )
+            for (a, b), pairs in self._pairs.items()
+        ]
+
+    def leans(self) -> list[Lean]:
+        """A judge is held against each judge of another family, never on that other's own family."""
+        models = [judge.model for judge in self._judges]
+        graded = {model for _, model, *_ in self._rates if model}
+        kin = [{model for model in graded if same_family(model, judge, self._facts)} for judge in models]
+
+        def gaps(judge: int, peer: int, among: set[str]) -> list[tuple[str, float]]:
+            return [(task, (n[judge] - n[peer]) / size) for _, m, task, n, size in self._rates if m in among]
+
+        peers = defaultdict(list)
+        for judge, peer in permutations(range(len(models)), 2):
+            if models[judge] != OFFLINE and not same_family(models[judge], models[peer], self._facts):
+                unrelated = graded - kin[judge] - kin[peer]
+                peers[judge].append((gaps(judge, peer, kin[judge]), gaps(judge, peer, unrelated)))
+        return [lean(peers[judge]) for judge in range(len(models))]
+
+    def never_passed(self) -> list[CriterionRecord]:
+        return [c for c in self._criteria.values() if len(c.rows) >= MIN_ATTEMPTS and not c.ever_passed]
+
+    def often_split(self) -> list[CriterionRecord]:
+        """Those split in at least half of their attempts, the most often first."""
+        found = (
+            c for c in self._criteria.values() if c.attempts >= MIN_ATTEMPTS and c.split * 2 >= c.attempts
+        )
+        return sorted(found, key=lambda c: -c.split / c.attempts)
+
+    def with_reviewers(self) -> tuple[list[Agreement], Agreement]:
+        """Each judge on whether a criterion passes, and the auditor on whether a flag is material."""
+        return [agreement(pairs) for pairs in self._reviewed], agreement(self._reviewed_flags)
+
+
+@dataclass(frozen=True)
+class AuditedRow:
+    """The attempts of one row that all of its auditors audited."""
+
+    name: str
+    attempts: int
+    material: dict[str, tuple[int, float]]
+    """By the id of a group with that auditor: upheld material flags in all, and per task."""
+
+
+class GraderRecords:
+    """What the graders of every group did."""
+
+    def __init__(self, rows: Sequence[Row], facts: Facts) -> None:
+        self.panels = {row.group: PanelRecord(row.graders.judges, facts) for row in rows}
+        self._auditors: dict[str, str] = {}
+        self._audits: dict[tuple[str, str], tuple[str, dict[str, int]]] = {}
+
+    def add(self, row: Row, repeat: int, result: Result) -> None:
+        self.panels[row.group].add(row, repeat, result)
+        audit, graders = result.grade.audit, row.graders
+        if audit and not audit.fault:
+            # Groups that differ only in their judges or rubrics have one auditor.
+            auditor = self._auditors.setdefault(
+                digest(graders.auditor, graders.prompts, graders.reader), row.group
+            )
+            _, counts = self._audits.setdefault((result.task.id, result.attempt.id), (row.id, {}))
+            counts[auditor] = len(audit.upheld("material"))
+
+    def by_auditor(self, board: Leaderboard) -> tuple[list[Group], list[AuditedRow]]:
+        """The auditor-by-model table: a group for each column, and its lines."""
+        shared = defaultdict(list)
+        for (task, _), (row, counts) in self._audits.items():
+            if len(counts) > 1:
+                shared[row].append((task, counts))
+        lines = []
+        for standing in (row for row in board.rows if row.id in shared):
+            auditors = {auditor for _, counts in shared[standing.id] for auditor in counts}
+            common = [(task, counts) for task, counts in shared[standing.id] if counts.keys() == auditors]
+            material = {
+                auditor: (
+                    sum(counts[auditor] for _, counts in common),
+                    fmean(task_means((task, counts[auditor]) for task, counts in common).values()),
+                )
+                for auditor in (auditors if common else ())
+            }
+            lines.append(AuditedRow(standing.name, len(common), material))
+        return [group for group in board.groups if any(group.id in line.material for line in lines)], lines
