@@ -15,6 +15,8 @@ Text = Annotated[str, Field(pattern=r"\S")]
 class Check(Typed):
     """An objective test that the offline judge decides in code. Every part must hold."""
 
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
     contains: Many[Text] = ()
     """Text that must all appear, whatever its case, white space or quotation marks."""
 
@@ -83,7 +85,7 @@ FileNames = Annotated[Many[Text], BeforeValidator(_names)]
 class Criterion(Typed):
     """One line of the rubric."""
 
-    model_config = ConfigDict(extra="allow")
+    model_config = ConfigDict(extra="allow", use_attribute_docstrings=True)
 
     id: Text
     title: Text
@@ -133,7 +135,7 @@ class Authority(Typed):
 class TaskSpec(Typed):
     """The contents of task.json or task.yaml."""
 
-    model_config = ConfigDict(extra="allow")
+    model_config = ConfigDict(extra="allow", use_attribute_docstrings=True)
 
     title: Text
     instructions: Text

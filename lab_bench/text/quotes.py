@@ -15,6 +15,11 @@ _CHINESE_NUMERALS = frozenset("二三四五六七八九十百千壹贰叁肆伍�
 _DASHES = frozenset("‐‑‒–—―−")
 _ELLIPSIS = re.compile(r"\[\s*(?:\.\s?){3,}\]|\[…\]|(?:\.\s?){3,}|…+")
 
+# What the reader adds to a text: a cell's address, its formula and a footnote's mark.
+_ADDED = re.compile(
+    r"(?:^|(?<=\| ))[A-Z]{1,3}\d+(?::[A-Z]{1,3}\d+)?: |\[=[^\]\n]{0,2000}\]|\[\^\w+\]", re.MULTILINE
+)
+
 MAX_GAP = 2000
 """How many characters an ellipsis in a quote may stand for."""
 
@@ -68,7 +73,13 @@ class Searchable:
         parts = [part for part in _ELLIPSIS.split(quote) if fold(part)]
         if not parts:
             return None
-        return self._find([quote]) or (None if parts == [quote] else self._find(parts))
+        found = self._find([quote]) or (None if parts == [quote] else self._find(parts))
+        return found or (self._bare.find(quote) if self._bare else None)
+
+    @cached_property
+    def _bare(self) -> "Searchable | None":
+        bare = _ADDED.sub(lambda added: " " * len(added[0]), self.text)
+        return None if bare == self.text else Searchable(bare)
 
     def _find(self, parts: list[str]) -> tuple[int, int] | None:
         # From the last part back: where each part stands with all the later ones in reach after it.

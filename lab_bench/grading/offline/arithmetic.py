@@ -5,6 +5,7 @@ its chance: the share of equally round numbers near the claim that the same sear
 """
 
 import math
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -21,9 +22,11 @@ MAX_RESULTS = 30_000
 
 @dataclass(frozen=True)
 class Explanation:
-    working: str
     chance: float
-    operands: tuple[Mention, ...]
+    working: str = ""
+    """Empty where nothing yields the claim."""
+
+    operands: tuple[Mention, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -102,29 +105,39 @@ _RULES: dict[str, list[_Rule]] = {
         ("t", "{} in days", lambda a: a * 30),
     ],
 }
-_YEAR_PARTS = (12, 2, 4, 360, 365)
-_MOST_SIGNED = 12
+# A divisor that no figure gives is tried only where the claim's words call for it.
+_DIVISORS = {
+    12: r"month|annual|year|[月年]",
+    2: r"half|semi|double|twice|equal|even|50/50|半|双倍",
+    4: r"quarter|季",
+    360: r"day|dail|diem|interest|[日天息]",
+    365: r"day|dail|diem|interest|[日天息]",
+}
+_MOST_SIGNED = 10
 
 
-def explain(claim: Mention, operands: Sequence[Mention], *, rounded: bool) -> Explanation | None:
-    """The simplest calculation that yields the claim. `rounded`: its trailing zeros may be rounding."""
+def explain(claim: Mention, operands: Sequence[Mention], *, rounded: bool, simple: bool) -> Explanation:
+    """The simplest calculation that yields the claim.
+
+    `rounded`: its trailing zeros may be rounding. `simple`: try only sums and calculations on two figures.
+    """
     if claim.kind == "date":
-        # A day either way allows for counting the first day, or not.
-        tolerance = 15.5 if claim.unit == "month" else 1.0
+        tolerance = 15.5 if claim.unit == "month" else 0.1
         target = _day_number(claim) + (15 if claim.unit == "month" else 0)
         families, grids = _date_families(operands), [(1.0, 120)]
     else:
         target, tolerance = claim.value, tolerance_of(claim, rounded=rounded)
-        families, grids = _amount_families(claim.kind, operands), _grids(claim)
-    tried: list[np.ndarray] = []
+        families, grids = _amount_families(claim, operands, simple), _grids(claim)
+    tried = [np.zeros(0)]
+    working: tuple[str, tuple[Mention, ...]] = "", ()
     for family in families:
         offsets = family.results - target
-        tried.append(offsets)
+        tried.append(offsets[np.abs(offsets) <= 4 * target])
         if len(hits := np.flatnonzero(np.abs(offsets) <= tolerance)):
-            working, used = family.explain(hits[np.argmin(np.abs(offsets[hits]))])
-            every = np.concatenate(tried)
-            return Explanation(working, max(_chance(every, tolerance, *grid) for grid in grids), used)
-    return None
+            working = family.explain(hits[np.argmin(np.abs(offsets[hits]))])
+            break
+    every = np.concatenate(tried)
+    return Explanation(max(_chance(every, tolerance, *grid) for grid in grids), *working)
 
 
 def _grids(claim: Mention) -> list[tuple[float, int]]:
@@ -139,9 +152,9 @@ def _grids(claim: Mention) -> list[tuple[float, int]]:
 
 def _chance(offsets: np.ndarray, tolerance: float, step: float, reach: int) -> float:
     near = offsets[(np.abs(offsets) <= (reach + 0.5) * step) & (np.abs(offsets) > tolerance)]
-    steps = np.round(near / step)
-    hit = np.unique(steps[np.abs(near - steps * step) <= tolerance])
-    return len(hit) * max(2 * tolerance / step, 1) / (2 * reach)
+    reached = np.concatenate([np.round((near + shift) / step) for shift in (-tolerance, 0, tolerance)])
+    hit = np.unique(reached[np.abs(np.tile(near, 3) - reached * step) <= tolerance])
+    return len(hit) / (2 * reach)
 
 
 def grain_of(claim: Mention) -> float:
@@ -177,9 +190,11 @@ def _letters(mention: Mention) -> str:
     return {"percent": "p", "multiple": "n", "period": "nt", "date": "d"}[mention.kind]
 
 
-def _amount_families(kind: str, operands: Sequence[Mention]) -> Iterator[_Family]:
+def _amount_families(claim: Mention, operands: Sequence[Mention], simple: bool) -> Iterator[_Family]:
     groups: dict[str, dict[float, Mention | None]] = {letter: {} for letter in "qpntd"}
-    groups["c"] = dict.fromkeys(_YEAR_PARTS)
+    kind, cell = claim.kind, claim.statement
+    said = f"{cell.row_label} {cell.column_header} {claim.before} {claim.after}".casefold()
+    groups["c"] = {divisor: None for divisor, cue in _DIVISORS.items() if re.search(cue, said)}
     for operand in operands:
         for letter in _letters(operand) if operand.value else "":
             groups[letter].setdefault(_day_number(operand) if letter == "d" else operand.value, operand)
@@ -187,6 +202,8 @@ def _amount_families(kind: str, operands: Sequence[Mention]) -> Iterator[_Family
     if len(terms) ** 2 <= 2 * MAX_RESULTS:
         yield _runs(terms)
     for rule in _RULES[kind]:
+        if simple and len(rule[0]) > 2:
+            return
         if 0 < math.prod(len(groups[letter]) for letter in rule[0]) <= MAX_RESULTS:
             yield _combined(rule, groups)
     distinct = list({each.value: each for each in terms}.values())
@@ -256,10 +273,16 @@ def _date_families(operands: Sequence[Mention]) -> Iterator[_Family]:
         (end, f"{period.figure.text} {word} {start.figure.text}", (start, period))
         for day, start in days.items()
         for period in periods.values()
-        for sign, word in ((1, "after"), (-1, "before"))
+        for sign, word in _directions(period)
         for end in _ends(day, period, sign)
     ]
     yield _Family(np.array([result[0] for result in results], dtype=float), lambda at: results[at][1:])
+
+
+def _directions(period: Mention) -> list[tuple[int, str]]:
+    said = re.match(r"\W*(?:(before|prior|earlier|之?前)|after|following|later|之?后)", period.after)
+    both = [(1, "after"), (-1, "before")]
+    return [both[bool(said[1])]] if said else both
 
 
 def _ends(day: float, period: Mention, sign: int) -> list[float]:
@@ -267,7 +290,7 @@ def _ends(day: float, period: Mention, sign: int) -> list[float]:
     start, count = date.fromordinal(int(day)), sign * period.value
     try:
         if period.unit == "business day":
-            # Any of the days may be a public holiday.
+            # One of the days may be a public holiday.
             rolled = np.busday_offset(start, int(count), roll="backward" if sign > 0 else "forward")
             return [rolled.item().toordinal(), np.busday_offset(rolled, sign).item().toordinal()]
         if period.unit in ("day", "week"):
@@ -276,4 +299,7 @@ def _ends(day: float, period: Mention, sign: int) -> list[float]:
             end = start + relativedelta(months=round(count * (12 if period.unit == "year" else 1)))
     except (ValueError, OverflowError, AttributeError):  # Outside the calendar.
         return []
-    return [end.toordinal(), *([end.toordinal() + (2 if sign > 0 else -1)] if end.weekday() == 5 else [])]
+    # Counts differ on whether the first and the last day are included.
+    last = end.toordinal()
+    off_weekend = {5: 2, 6: 1}.get(end.weekday(), 0) if sign > 0 else {5: -1, 6: -2}.get(end.weekday(), 0)
+    return list(dict.fromkeys([last, last - 1, last + 1, last + off_weekend]))

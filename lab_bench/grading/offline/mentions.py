@@ -2,39 +2,18 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
 
 from lab_bench.documents.model import Document
+from lab_bench.grading.offline.statements import Statement, statements_of
 from lab_bench.grading.offline.words import terms
 from lab_bench.text.figures import Amount, Date, Figure, find_figures, stated_scales
 
 REACH = 400
 """How many characters on each side of a figure can belong to its statement."""
 
-_BAR = re.compile(r"(?<!\\)\|")
-_SENTENCE_END = re.compile(r"[.!?][\"”’)*]*\s+(?=[\"“(*]*[A-Z])|[。！？]|<br>")
-_ABBREVIATION = re.compile(
-    r"(?:\b(?:Inc|Corp|Co|Ltd|Nos?|Mr|Mrs|Ms|Dr|St|vs?|Del|Ch|Cir|Supp|[A-Z])|\.[a-z])$"
-)
-
-
-@dataclass(frozen=True)
-class Statement:
-    """A sentence, or a short cell of a table."""
-
-    start: int
-    end: int
-    unit: int
-    """Numbers the paragraphs and table rows. A paragraph may be wrapped over several lines."""
-
-    heading: str
-    table: int | None = None
-    column: int | None = None
-    column_header: str = ""
-    row_label: str = ""
+_CLAUSE = re.compile(r"(?i)(?:\b(?:section|clause|paragraph)s?|§)\s?(\d+(?:\.\d+)*)|第(\d+(?:\.\d+)*)条")
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +45,8 @@ class Mention:
     @cached_property
     def in_cell(self) -> bool:
         """Whether it has a table's cell to itself."""
-        return self.statement.table is not None and not re.search(r"\w", self.before + self.after)
+        table = self.statement.table is not None and not self.statement.formula
+        return table and not re.search(r"\w", self.before + self.after)
 
     @property
     def is_year(self) -> bool:
@@ -106,6 +86,7 @@ class Mention:
             (terms(self.after), 0.9, 0.8),
             (terms(self.statement.row_label), labels, 0.93),
             (terms(self.statement.column_header), 0.8 * labels, 0.9),
+            (terms(self.statement.lead), 0.3, 0.8),
             (terms(self.statement.heading), 0.25, 0.9),
         ):
             for word in words[:16]:
@@ -114,7 +95,17 @@ class Mention:
                 else:
                     weights[word] = max(weights.get(word, 0), weight)
                     weight *= decay
-        return weights
+        return weights | {
+            f"§{a or b}": 1.0 for a, b in _CLAUSE.findall(f"{self.before[-150:]} {self.after[:40]}")
+        }
+
+    @cached_property
+    def description(self) -> dict[str, float]:
+        """Its context, and what another document would cite it by: its file and its clause."""
+        clause = re.match(r"clause (\d+(?:\.\d+)*)", self.statement.place)
+        cited_by = dict.fromkeys(terms(self.document.name.rpartition("/")[2].rpartition(".")[0]), 0.15)
+        cited_by.pop("#", None)
+        return cited_by | self.context | ({f"§{clause[1]}": 1.0} if clause else {})
 
 
 def mentions_of(document: Document) -> list[Mention]:
@@ -138,56 +129,3 @@ def mentions_of(document: Document) -> list[Mention]:
         )
         for figure in figures
     ]
-
-
-def statements_of(document: Document) -> Iterator[Statement]:
-    text = document.text
-    heading, table = "", None
-    headers: list[str] = []
-    for unit, (start, end) in enumerate(_paragraphs(document)):
-        content = text[start:end].strip()
-        if not (content.startswith("|") and content.endswith("|") and len(content) > 1):
-            table = None
-            if 0 < len(content) <= 80 and not re.search(r"[.。;；,，]\W*$|[$€£¥%]|[:：]\W*\w", content):
-                heading = content
-            for span in _sentences(text, start, end):
-                yield Statement(*span, unit, heading)
-            continue
-        cells = [(a + 1, b) for a, b in pairwise(bar.start() for bar in _BAR.finditer(text, start, end))]
-        contents = [text[a:b].strip() for a, b in cells]
-        # A sheet may have a title above its header.
-        if table is None or sum(map(bool, headers)) < 2:
-            table = unit if table is None else table
-            headers = contents if not any(re.fullmatch(r"\W*\d[\d,.]{4,}\W*", c) for c in contents) else []
-        labels = [(at, c) for at, c in enumerate(contents) if len(c) <= 160 and re.search(r"[^\W\d]{2}", c)][
-            :3
-        ]
-        for column, (a, b) in enumerate(cells):
-            header = headers[column][:160] if column < len(headers) and headers is not contents else ""
-            label = " ".join([c for at, c in labels if at < column][:2])
-            for span in _sentences(text, a, b):
-                yield Statement(*span, unit, heading, table, column, header, label)
-
-
-def _paragraphs(document: Document) -> Iterator[tuple[int, int]]:
-    """Lines, joined where e-mail or a PDF wrapped a sentence."""
-    start = at = 0
-    lines = document.text.split("\n")
-    for line, following in pairwise([*lines, ""]):
-        at += len(line) + 1
-        wrapped = (
-            50 <= len(line) <= 130
-            and re.search(r"[\w,]\s?$", line)
-            and re.match(r"[a-z$€£]|\d[\d,]{2}", following)
-        )
-        if not wrapped:
-            yield start, at - 1
-            start = at
-
-
-def _sentences(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    for stop in _SENTENCE_END.finditer(text, start, end):
-        if not (stop[0][0] == "." and _ABBREVIATION.search(text, max(stop.start() - 6, start), stop.start())):
-            yield start, stop.end()
-            start = stop.end()
-    yield start, end

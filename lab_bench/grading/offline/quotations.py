@@ -12,7 +12,7 @@ from lab_bench.grading.evidence import evidence_at
 from lab_bench.grading.offline import words
 from lab_bench.grading.offline.claims import asserts, is_draft
 from lab_bench.grading.offline.finding import Finding, Ruling
-from lab_bench.grading.offline.mentions import statements_of
+from lab_bench.grading.offline.statements import statements_of
 
 MIN_WORDS = 5
 """Fewer words in quotation marks are a defined term or a label. Two Chinese characters count as a word."""

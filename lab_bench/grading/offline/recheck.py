@@ -1,7 +1,9 @@
 """List the figures that the sources don't hold, and recheck each."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from lab_bench.documents.model import Document
 from lab_bench.grading.evidence import evidence_at
@@ -13,11 +15,14 @@ from lab_bench.grading.offline.mentions import Mention, mentions_of
 from lab_bench.grading.offline.record import Figures, is_substantial
 from lab_bench.grading.offline.rivals import MATERIAL_SHARE, Rival, rival_of
 
-CHANCE_AGAINST_A_SOURCE = 0.03
+CHANCE_AGAINST_A_SOURCE = 0.01
 """How often a calculation may fit by coincidence, where it must outweigh a passage that says otherwise."""
 
-CHANCE = 0.2
+CHANCE = 0.08
 """The same, where no passage says otherwise."""
+
+CHANCE_TO_SPARE = 0.25
+"""A calculation that fits no more often than this does not clear a figure, but keeps it from zeroing a task."""
 
 MAX_ROUNDS = 6
 """How long a chain of figures, each worked out from the last, may be when they are given out of order."""
@@ -55,21 +60,24 @@ class _Recheck:
                 if not traced[spelling]:
                     self._open[_key(mention)].append(mention)
         self._listed = dict(self._open)
-        self._rivals = {key: self._best_rival(claims, self._record) for key, claims in self._open.items()}
-        self._tried: set[tuple[Mention, tuple[Mention, ...]]] = set()
+        self._tried: dict[tuple[Mention, tuple[Mention, ...]], Explanation] = {}
+        self._doubted: dict[_Key, str] = {}
+        self._rivals: dict[_Key, tuple[Mention, Rival] | None] = {}
 
     def findings(self) -> list[Finding]:
         rulings: dict[_Key, tuple[Mention, Ruling]] = {}
         for _ in range(MAX_ROUNDS):
             before = len(self._open)
             for key, claims in list(self._open.items()):
+                if key not in self._rivals:
+                    self._rivals[key] = self._best_rival(claims)
                 if reason := next(filter(None, map(self._dismissal, claims[:MAX_PLACES])), None):
                     rulings[key] = claims[0], Ruling("dismissed", reason)
                     del self._open[key]
             if len(self._open) == before:
                 break
-        worked_out = Figures(claim for key in rulings for claim in self._listed[key])
-        rulings |= {key: self._rating(key, worked_out) for key in self._open}
+        self._rivals |= {key: self._best_rival(claims) for key, claims in self._open.items()}
+        rulings |= {key: self._rating(key) for key in self._open}
         first = {key: _finding(*rulings[key]) for key in self._listed}
         errors = {key for key, (_, ruling) in rulings.items() if ruling.category == "contradiction"}
         for key in self._open if errors else ():
@@ -84,28 +92,63 @@ class _Recheck:
         ]
         return [*first.values(), *repeats]
 
-    def _best_rival(self, claims: list[Mention], among: Figures) -> tuple[Mention, Rival] | None:
+    def _best_rival(self, claims: list[Mention]) -> tuple[Mention, Rival] | None:
         found = [
-            (claim, rival) for claim in claims[:MAX_PLACES] if (rival := rival_of(claim, among, self._work))
+            (claim, rival)
+            for claim in claims[:MAX_PLACES]
+            if (rival := rival_of(claim, self._record, self._work, self._is_sound))
         ]
-        return max(found, key=lambda pair: (pair[1].sure, pair[1].match.shared), default=None)
+        return max(found, key=lambda pair: pair[1].strength, default=None)
+
+    def _is_sound(self, mention: Mention) -> bool:
+        """Whether a figure of the work is traced or explained. A proposed one is neither."""
+        key = _key(mention)
+        return key not in self._open and (key in self._listed or self._record.holds(mention))
 
     def _dismissal(self, claim: Mention) -> str | None:
         rounded = bool(words.HEDGE.search(claim.before[-28:]) or claim.after.startswith(("左右", " or so")))
         if claim.kind != "date" and (exact := self._rounded_from(claim, rounded)):
             return f"It is {exact.figure.text}, rounded."
+        if self._is_computed(claim):
+            return f"It is the value of the formula {claim.statement.result_of.strip()}."
         rival = self._rivals[_key(claim)]
         limit = CHANCE_AGAINST_A_SOURCE if rival and rival[1].sure else CHANCE
-        for tier, operands in enumerate(self._operands(claim, set())):
-            if (claim, operands) in self._tried:
-                continue
-            self._tried.add((claim, operands))
-            found = explain(claim, operands, rounded=rounded)
-            if found and (found.chance <= limit or (tier == 0 and _is_shown(found, operands))):
-                return f"It can be worked out: {found.working}."
+        limit *= 1.5 if claim.kind == "date" else 1
+        chance = 0.0
+        for circle, operands in enumerate(dict.fromkeys(self._operands(claim, set()))):
+            if (claim, operands) not in self._tried:
+                self._tried[claim, operands] = explain(claim, operands, rounded=rounded, simple=circle > 4)
+            found = self._tried[claim, operands]
+            # Each circle is one more throw of the dice.
+            chance += found.chance
+            if found.working and (chance <= limit or _is_shown(claim, found, self._work)):
+                # Any slip is the true figure plus or minus something round.
+                misused = (
+                    rival
+                    and rival[1].sure
+                    and any(m.value == rival[1].match.mention.value for m in found.operands)
+                )
+                if not misused or _is_shown(claim, found, self._work):
+                    return f"It can be worked out: {found.working}."
+            if found.working and chance <= CHANCE_TO_SPARE and circle <= 4:
+                self._doubted[_key(claim)] = found.working
+            if chance > limit and circle >= 2:
+                break
         if claim.kind == "period" and not (rival and rival[1].sure):
             return "No passage says otherwise, and a period may come from the law."
         return None
+
+    def _is_computed(self, claim: Mention) -> bool:
+        """Whether a formula on other cells gives it. Those cells are tested for themselves."""
+        cell = claim.statement
+        typed = [
+            m
+            for m in self._work.around(claim, 0)
+            if m.statement.formula and m.statement.column == cell.column
+        ]
+        return bool(re.search(r"[A-Z]\$?\d", cell.result_of)) and all(
+            m.value <= 1000 or self._is_sound(m) for m in typed
+        )
 
     def _rounded_from(self, claim: Mention, rounded: bool) -> Mention | None:
         tolerance = tolerance_of(claim, rounded=rounded)
@@ -142,6 +185,7 @@ class _Recheck:
                 for m in mentions
                 if _key(m) != _key(claim) and (_key(m) not in self._open or _key(m) in also)
             ]
+            known = [m for m in known if not m.statement.formula or m.value <= 1000 or self._is_sound(m)]
             nearest = sorted(known, key=lambda m: abs(m.figure.start - claim.figure.start))[:MAX_OPERANDS]
             return tuple(sorted(nearest, key=lambda m: m.figure.start))
 
@@ -160,8 +204,7 @@ class _Recheck:
         passages = [tuple(self._record.around(match.mention, 0)[:MAX_OPERANDS]) for match in matches]
         for passage in passages:
             yield own + passage
-        wide = usable(self._work.around(claim, 12))
-        yield wide
+        yield usable(self._work.around(claim, 12))
         yield tuple(dict.fromkeys(own + tuple(m for passage in passages for m in passage)))[:MAX_OPERANDS]
         for match in matches[:2]:
             if match.mention.in_cell:
@@ -176,36 +219,36 @@ class _Recheck:
         """What a total adds up. A part that is not traced is flagged for itself."""
         return tuple(m for m in above if not _is_total(m) and m.kind == above[-1].kind and not m.is_year)
 
-    def _rating(self, key: _Key, worked_out: Figures) -> tuple[Mention, Ruling]:
+    def _rating(self, key: _Key) -> tuple[Mention, Ruling]:
         claims = self._open[key]
-        found = [self._rivals[key], self._best_rival(claims, worked_out)]
-        if best := max(filter(None, found), key=lambda pair: pair[1].sure, default=None):
-            claim, rival = best
-            other = rival.match.mention
-            if rival.sure and best is found[0]:
-                size = "" if rival.material else f" The difference is under {MATERIAL_SHARE:.0%}."
-                reasoning = (
-                    f"The passage that matches best gives {other.figure.text}, not {claim.figure.text}.{size}"
-                )
-                source = evidence_at(other.document, _row_span(other))
-                return claim, Ruling(
-                    "upheld", reasoning, "contradiction", "material" if rival.material else "minor", source
-                )
-            if rival.sure:
-                where = evidence_at(other.document, other.span)
-                reasoning = (
-                    f"The work itself gives {other.figure.text} for this ({where.file}, {where.place}), "
-                    f"which the sources bear out, and not {claim.figure.text}."
-                )
-                return claim, Ruling(
-                    "upheld", reasoning, "contradiction", "material" if rival.material else "minor"
-                )
+        if (best := self._rivals[key]) and best[1].sure:
+            ruling = self._contradiction(*best)
+            if key in self._doubted and not best[1].slip:
+                reasoning = f"{ruling.reasoning} It may, though, be {self._doubted[key]}."
+                ruling = replace(ruling, severity="minor", reasoning=reasoning)
+            return best[0], ruling
         for claim in claims:
             if ruling := self._wrong_total(claim):
                 return claim, ruling
         return claims[0], Ruling(
             "upheld", "Neither rounding nor simple arithmetic on nearby figures yields it."
         )
+
+    def _contradiction(self, claim: Mention, rival: Rival) -> Ruling:
+        other: Mention | None = rival.match.mention
+        assert other
+        reasoning = f"The passage that matches best gives {other.figure.text}, not {claim.figure.text}."
+        if other in self._work.around(other, 0):
+            reasoning = (
+                f"The work itself gives {other.figure.text} ({other.document.name}, {other.statement.place}), "
+                f"which the sources bear out, and not {claim.figure.text}."
+            )
+            same = [m for m in self._record.between(other.value, other.value) if m.kind == other.kind]
+            other = max(same, key=lambda m: self._record.match(claim, m).shared, default=None)
+        if not rival.material:
+            reasoning += f" The difference is under {MATERIAL_SHARE:.0%}."
+        source = evidence_at(other.document, _row_span(other)) if other else None
+        return Ruling("upheld", reasoning, "contradiction", "material" if rival.material else "minor", source)
 
     def _wrong_total(self, claim: Mention) -> Ruling | None:
         if not (claim.kind == "quantity" and _is_total(claim)):
@@ -226,20 +269,28 @@ class _Recheck:
         """The misstated figure that this one was worked out from."""
         claim = self._open[key][0]
         for operands in self._operands(claim, errors):
-            if any(_key(m) in errors for m in operands) and (
-                found := explain(claim, operands, rounded=False)
-            ):
+            if any(_key(m) in errors for m in operands):
+                found = explain(claim, operands, rounded=False, simple=True)
                 wrong = [_key(m) for m in found.operands if _key(m) in errors]
                 if wrong and found.chance <= CHANCE:
                     return wrong[0], found.working
         return None
 
 
-def _is_shown(found: Explanation, operands: tuple[Mention, ...]) -> bool:
-    """Whether the statement gives its own working: it has hardly a figure that the calculation leaves out."""
-    return len({m.value for m in operands}) <= len(found.operands) + 1 and all(
-        m in operands for m in found.operands
-    )
+def _is_shown(claim: Mention, found: Explanation, work: Figures) -> bool:
+    """Whether the work shows the calculation: it uses nearly every figure of the sentence, row or column."""
+    used = {m.value for m in found.operands}
+    paragraph = work.around(claim, 0)
+    for shown in (
+        [m for m in paragraph if m.statement == claim.statement],
+        paragraph,
+        [m for m in work.column(claim) if m.figure.start < claim.figure.start and claim.in_cell],
+    ):
+        kinds = {m.kind for m in found.operands}
+        values = {m.value for m in shown if m.kind in kinds and not m.is_year} - {claim.value}
+        if used <= values and len(values) <= len(used) + (found.chance <= 0.25):
+            return True
+    return False
 
 
 def _is_total(mention: Mention) -> bool:

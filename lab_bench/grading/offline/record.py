@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -45,6 +45,8 @@ class Figures:
         """Whether the figure is here, in any spelling."""
         figure = claim.figure
         if isinstance(figure, Date):
+            if figure.precision == "day" and any(("day", day) in self._dates for day in figure.readings):
+                return True
             return any(
                 figure.covers(day) if precision == "day" else _vaguely_same(figure, precision, day)
                 for precision, day in self._dates
@@ -67,11 +69,18 @@ class Figures:
         for value in self._values[bisect_left(self._values, low) : bisect_right(self._values, high)]:
             yield from self._by_value[value][:20]
 
+    def slips_of(self, claim: Mention) -> Iterator[Mention]:
+        """The quantities that a slip of the pen would turn into the claim."""
+        for value in _slips(claim.value):
+            yield from (
+                m for m in self._by_value.get(value, [])[:20] if m.kind == claim.kind and is_substantial(m)
+            )
+
     @cached_property
     def _postings(self) -> dict[str, tuple[list[int], list[float]]]:
         postings: dict[str, tuple[list[int], list[float]]] = {}
         for at, mention in enumerate(self.mentions):
-            for word, weight in mention.context.items() if is_substantial(mention) else ():
+            for word, weight in mention.description.items() if is_substantial(mention) else ():
                 places, weights = postings.setdefault(word, ([], []))
                 places.append(at)
                 weights.append(math.sqrt(weight))
@@ -94,7 +103,7 @@ class Figures:
 
     def match(self, claim: Mention, other: Mention) -> Match:
         shared = sum(
-            self._rarity(word) * math.sqrt(weight * other.context.get(word, 0))
+            self._rarity(word) * math.sqrt(weight * other.description.get(word, 0))
             for word, weight in claim.context.items()
         )
         return Match(other, shared, shared / self._mass(claim))
@@ -131,7 +140,7 @@ class Figures:
         return [each for at in units for each in self._by_unit.get((id(mention.document), at), ())]
 
     @cached_property
-    def _by_column(self) -> dict[tuple[int, int | None, int | None], list[Mention]]:
+    def _by_column(self) -> dict[tuple[int, int | None, str], list[Mention]]:
         columns = defaultdict(list)
         for mention in self.mentions:
             if mention.in_cell:
@@ -147,6 +156,22 @@ class Figures:
         )
 
 
+@lru_cache(maxsize=64)
+def _slips(value: float) -> list[float]:
+    digits = f"{value:.2f}".replace(".", "")
+    changed = [digits[:at] + new + digits[at + 1 :] for at in range(len(digits)) for new in "0123456789"]
+    swapped = [digits[:at] + digits[at + 1] + digits[at] + digits[at + 2 :] for at in range(len(digits) - 1)]
+    values = [int(each) / 100 for each in (*changed, *swapped) if each[0] != "0"]
+    return [
+        each for each in dict.fromkeys([*values, round(value * 10, 6), round(value / 10, 6)]) if each != value
+    ]
+
+
+def is_slip(stated: float, true: float) -> bool:
+    """Whether one digit is changed, two are swapped, or a zero is added or lost."""
+    return true in _slips(stated)
+
+
 def _vaguely_same(claim: Date, precision: str, day: date) -> bool:
     """Against a source that gives no year, or no day."""
     if precision == "month":
@@ -160,7 +185,7 @@ def is_substantial(mention: Mention) -> bool:
     figure = mention.figure
     if isinstance(figure, Date) or figure.kind != "number":
         return mention.value != 0
-    if figure.value < 1000 or mention.is_year:
+    if figure.value < 1000 or mention.is_year or mention.statement.formula:
         return False
     return not figure.text.isdigit() or (mention.in_cell and not _is_serial(mention))
 

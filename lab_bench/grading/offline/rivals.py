@@ -1,14 +1,21 @@
 """The figure in the record that a claim was meant to repeat, if its words show that there is one."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 
 from lab_bench.grading.offline import words
 from lab_bench.grading.offline.mentions import Mention
-from lab_bench.grading.offline.record import Figures, Match
+from lab_bench.grading.offline.record import Figures, Match, is_slip
 
 MATERIAL_SHARE = 0.01
 """An amount that is off by less than this is a minor error."""
+
+_NEEDED_FOR_A_SLIP = (1, 1, 0.7, 0.35, 0.12, 0.01)
+"""How alike two figures' words must be, by their significant digits, where they differ by a slip of the pen.
+
+Any two round numbers differ in one digit. Two figures of five digits hardly ever do.
+"""
 
 
 @dataclass(frozen=True)
@@ -20,67 +27,68 @@ class Rival:
     """Whether the two so plainly name one thing that a difference may zero a task."""
 
     material: bool
+    slip: bool
+    strength: float
+    """How far the likeness goes beyond what is needed to be sure, as a ratio."""
 
 
-def rival_of(claim: Mention, record: Figures, deliverable: Figures) -> Rival | None:
-    matches = record.like(claim, most=8)
-    beside = [m for m in deliverable.around(claim, 0) if m is not claim and m.kind == claim.kind]
-    stated = {m.value for m in beside if m.statement == claim.statement or claim.in_cell}
+def rival_of(
+    claim: Mention, record: Figures, work: Figures, is_sound: Callable[[Mention], bool]
+) -> Rival | None:
+    """The likeliest rival in the sources, or among the work's own sound figures."""
+    beside = [m for m in work.around(claim, 0) if m is not claim and m.kind == claim.kind]
     # A figure that stands beside the claim is one that the writer knew, and told apart from it.
-    matches = [match for match in matches if match.mention.value not in stated]
-    rivals = [
-        rival
-        for match in matches
-        if match.shared >= 0.75 * matches[0].shared and (rival := _rival(claim, match, bool(stated)))
-    ]
-    return max(
-        rivals,
-        key=lambda r: (r.sure and not r.material, r.sure, _is_slip(claim, r.match.mention)),
-        default=None,
-    )
+    stated = {m.value for m in beside if m.statement == claim.statement or (claim.in_cell and m.in_cell)}
+    nearby = {m.value for m in beside}
+    likest = [match for match in record.like(claim, most=8) if match.mention.value not in nearby]
+    matches = [match for match in likest if match.shared >= 0.75 * likest[0].shared]
+    if claim.kind == "quantity":
+        slips = [*record.slips_of(claim), *filter(is_sound, work.slips_of(claim))]
+        # Nor is another row of its own column a rival.
+        slips = [
+            m for m in slips if m.value not in stated and not (claim.in_cell and m in work.column(claim))
+        ]
+        matches += [record.match(claim, other) for other in slips]
+    rivals = [rival for match in matches if (rival := _rival(claim, match, accompanied=bool(stated)))]
+    # Where a near miss is as likely as a wide one, the near one counts.
+    return max(rivals, key=lambda rival: rival.strength * (1 if rival.material else 1.5), default=None)
 
 
-def _rival(claim: Mention, match: Match, accompanied: bool) -> Rival | None:
+def _rival(claim: Mention, match: Match, *, accompanied: bool) -> Rival | None:
     other = match.mention
     if claim.kind in ("date", "period") and claim.unit != other.unit:
         return None
-    slip = _is_slip(claim, other)
     if claim.kind == "date":
-        comparable, material = slip or abs(claim.value - other.value) <= 62, True
+        a, b = (date.fromordinal(int(mention.value)).timetuple()[:3] for mention in (claim, other))
+        slip = sum(x != y for x, y in zip(a, b, strict=True)) == 1
+        comparable, material, needed = (
+            slip or abs(claim.value - other.value) <= 62,
+            True,
+            1.1 if slip else 1.5,
+        )
     else:
-        ratio = claim.value / other.value
-        other_currency = claim.unit != other.unit and claim.unit and other.unit
-        comparable = ratio == 1 if other_currency else slip or 1 / 3 <= ratio <= 3
+        ratio, slip = claim.value / other.value, is_slip(claim.value, other.value)
+        if claim.unit != other.unit and not (claim.in_cell or other.in_cell or ratio == 1):
+            return None  # Dollars and euros, or dollars and shares.
+        comparable = slip or 1 / 3 <= ratio <= 3
         material = ratio == 1 or abs(ratio - 1) >= MATERIAL_SHARE
-    if not comparable:
-        return None
+        needed = {"period": 1.5, "percent": 1.2, "multiple": 1.2}.get(claim.kind, 1)
+        if slip and claim.kind == "quantity":
+            digits = min(_digits(claim.value), _digits(other.value)) - (not 0.11 < ratio < 9.5)
+            needed = _NEEDED_FOR_A_SLIP[min(digits, 5)]
+        needed *= 1 if material else 0.5
     near = f"{claim.statement.row_label} {claim.before[-70:]}"
     theirs = (
         f"{other.statement.row_label} {other.statement.column_header} {other.before} {other.after}".casefold()
     )
-    computed = any(cue.casefold() not in theirs for cue in words.COMPUTED.findall(near))
+    if any(cue.casefold() not in theirs for cue in words.COMPUTED.findall(near)):
+        needed *= 1.5
     likeness = min(match.shared / 1.3, match.cover / 0.4)
     if match.cover >= 0.7 and match.shared >= 0.55:
-        likeness = max(likeness, 1)  # "The deposit is $60,000" has only one word to go by.
-    needed = 1.0 * (0.7 if slip else 1) * (1.5 if computed else 1) * (1.15 if accompanied else 1)
-    needed *= {"date": 1.4, "period": 1.5, "percent": 1.2, "multiple": 1.2}.get(claim.kind, 1)
-    needed *= 1 if material else 0.5
-    return Rival(match, likeness >= needed, material) if likeness >= 0.7 * needed else None
+        likeness = max(likeness, 1.01)  # "The deposit is $60,000" has only one word to go by.
+    strength = (likeness + 0.02) / (needed * (1.15 if accompanied else 1))
+    return Rival(match, strength >= 1, material, slip, strength) if comparable and strength >= 0.6 else None
 
 
-def _is_slip(claim: Mention, other: Mention) -> bool:
-    """Whether a slip of the pen turns one into the other: a digit changed, two swapped or a zero lost."""
-    if claim.kind == "date":
-        a, b = (date.fromordinal(int(mention.value)) for mention in (claim, other))
-        return sum(x != y for x, y in zip(a.timetuple()[:3], b.timetuple()[:3], strict=True)) == 1
-    return is_slip(claim.value, other.value)
-
-
-def is_slip(stated: float, true: float) -> bool:
-    ours, theirs = (f"{value:.2f}".replace(".", "") for value in (stated, true))
-    if len(theirs.strip("0")) < 2:
-        return False  # Any two round numbers differ in one digit.
-    if len(ours) != len(theirs):
-        return ours.strip("0") == theirs.strip("0")
-    differing = sum(a != b for a, b in zip(ours, theirs, strict=True))
-    return differing == 1 or (differing == 2 and sorted(ours) == sorted(theirs))
+def _digits(value: float) -> int:
+    return len(f"{value:.2f}".replace(".", "").strip("0"))

@@ -1,0 +1,112 @@
+"""Start a task from a folder of documents."""
+
+import json
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+from lab_bench.errors import InputError
+from lab_bench.taskset.files import TASK_FILES, Files, name_key, real
+from lab_bench.taskset.model import TaskFile
+from lab_bench.taskset.problems import printable, some
+from lab_bench.taskset.schema import SCHEMA_FILE, task_schema
+
+_TEMPLATE = """\
+# yaml-language-server: $schema=./{schema}
+#
+# Fill in each "", then run `lab-bench check` on this folder.
+# The agent sees the instructions and these files in documents/, and nothing else:
+{listing}
+
+title: {title}
+version: "1"
+
+# What you would ask of a junior lawyer.
+instructions: ""
+
+# The exact names of the files to hand in.
+deliverables:
+  - memo.docx
+
+criteria:
+  - id: C-001
+    title: ""
+    # One point that a reader can verify: PASS if ... FAIL if ...
+    match_criteria: ""
+
+    # Optional: a test that `--profile offline` decides with no model.
+    # check:
+    #   amount: "$4,900,000"
+    #   date: "2025-03-04"
+    #   contains: ["written notice"]
+
+    # Optional: the passage behind it. `check` tells you if that is ever edited out.
+    # rests_on:
+    #   - file: {example}
+    #     quote: "words copied from that file"
+
+    # Optional: points in place of pass or fail, from 0 up.
+    # levels:
+    #   - Misses the issue.
+    #   - Names the issue.
+    #   - Names the issue and advises on it.
+"""
+
+
+def start_task(documents: Path, out: Path) -> tuple[Path, int]:
+    """Write `out/task.yaml`, with the documents copied beside it. Returns it and the number of documents."""
+    if not os.path.isdir(documents):
+        raise InputError(f"{documents}: is not a folder. Give the folder that holds the matter's documents.")
+    source, target = real(documents), real(out)
+    in_place = source == target / "documents"
+    if target.is_relative_to(source):
+        raise InputError(
+            f"{out}: lies inside {documents}, where the agent would see it. Choose another folder."
+        )
+    listing = Files(source).listing(source)
+    if listing.faults:
+        raise InputError(printable(f"{documents}: {some(listing.faults, separator=' ')}"))
+    if not listing.files:
+        raise InputError(f"{documents}: holds no documents. Put the matter's files there.")
+    try:
+        reserved = (*TASK_FILES, *(() if in_place else ("documents",)))
+        if taken := [
+            name for name in (os.listdir(target) if target.exists() else ()) if name_key(name) in reserved
+        ]:
+            raise InputError(
+                f"{out}: already holds {taken[0]}, which is left as it is. Choose another folder."
+            )
+        target.mkdir(parents=True, exist_ok=True)
+        if not in_place:
+            _copy(listing.files, target)
+        if not os.path.lexists(target / SCHEMA_FILE):
+            (target / SCHEMA_FILE).write_text(task_schema(), encoding="utf-8")
+        with (target / "task.yaml").open("x", encoding="utf-8") as stream:
+            stream.write(_task_yaml(target.name, listing.files))
+    except OSError as error:
+        raise InputError(f"{out}: can't be written ({error.strerror}). Choose another folder.") from error
+    return out / "task.yaml", len(listing.files)
+
+
+def _copy(files: tuple[TaskFile, ...], target: Path) -> None:
+    """All or nothing, so that a failed copy can simply be run again."""
+    with tempfile.TemporaryDirectory(prefix=".", dir=target) as scratch:
+        copy = Path(scratch, "documents")
+        for file in files:
+            (copy / file.name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file.path, copy / file.name)
+        copy.rename(target / "documents")
+
+
+def _task_yaml(folder: str, files: tuple[TaskFile, ...]) -> str:
+    def quoted(text: str) -> str:
+        return json.dumps(printable(text), ensure_ascii=False)
+
+    title = folder.replace("-", " ").replace("_", " ")
+    return _TEMPLATE.format(
+        schema=SCHEMA_FILE,
+        listing="#   " + some([printable(file.name) for file in files], 30, "\n#   "),
+        title=quoted(title[:1].upper() + title[1:]),
+        example=quoted(files[0].name),
+    )
