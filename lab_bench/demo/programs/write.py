@@ -19,7 +19,7 @@ def write_docx(lines: list[str], target: str) -> None:
             rows = [line.strip("|").split("|") for line in group if not line.startswith("|-")]
             table = document.add_table(0, len(rows[0]), "Table Grid")
             for row in rows:
-                for cell, text in zip(table.add_row().cells, row, strict=True):  # type: ignore[no-untyped-call]
+                for cell, text in zip(table.add_row().cells, row, strict=True):
                     cell.text = text.strip()
             continue
         for line in filter(None, group):
