@@ -174,6 +174,8 @@ class Drawings:
                 lines.append(row([name, *pairs]))
             elif sources := [formula.text or "" for formula in series.iter("{*}f")]:
                 lines.append(mark("series from cells", ", ".join(sources)))
+        labels_typed = (self.paragraphs(label.find(".//{*}rich")) for label in root.iter("{*}dLbl"))
+        lines += [mark("data label", " ".join(texts)) for texts in labels_typed if texts]
         if not lines:
             self._out.gap("The data of a chart was not read", self._place)
         title = mark("chart", "; ".join(filter(None, titles)))

@@ -5,6 +5,8 @@ from lab_bench.documents.model import UnreadableError
 MB = 1024 * 1024
 
 FILE_BYTES = 100 * MB
+TEXT_BYTES = 30 * MB
+"""A file of plain text or HTML."""
 UNPACKED_BYTES = 400 * MB
 """Everything inside an Office file, pictures included."""
 XML_BYTES = 150 * MB
@@ -14,12 +16,13 @@ PARTS = 20_000
 """Files inside an Office file, or parts of an email."""
 NESTING = 256
 """Levels of XML or HTML. This is libxml2's own limit."""
-ATTACHMENT_NESTING = 20
+ATTACHMENT_NESTING = 40
+"""Levels of parts in an email, of which a forwarded email takes two, or of files in files."""
 PAGES = 5_000
 CHARACTERS = 30_000_000
 BLOCKS = 1_000_000
 
-SECONDS = 180.0
+SECONDS = 300.0
 MEMORY_BYTES = 4096 * MB
 
 

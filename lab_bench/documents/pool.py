@@ -58,7 +58,7 @@ def _unpack(packed: bytes, name: str) -> Document:
     return Document(name, tuple(Block(*block) for block in reply["blocks"]), tuple(reply["warnings"]))
 
 
-class _Worker:
+class Worker:
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
 
@@ -125,11 +125,11 @@ class Pool:
 
     def _drive(self) -> None:
         # Linux ends a worker when the thread that started it ends, so this one never returns.
-        worker = _Worker()
+        worker = Worker()
         while True:
             self._run(worker, *self._jobs.get())
 
-    def _run(self, worker: _Worker, key: _Key, data: bytes, reply: Future[bytes]) -> None:
+    def _run(self, worker: Worker, key: _Key, data: bytes, reply: Future[bytes]) -> None:
         try:
             packed = worker.read(data, key[1], key[2])
         except Exception as error:  # No process or no memory now: not kept, as a later ask may fare better.

@@ -9,6 +9,13 @@ from lab_bench.documents.model import UnreadableError
 from lab_bench.documents.output import Output
 
 _LINES_IN_A_BLOCK = 10
+# Offered every encoding it knows, chardet takes a short English file for DOS Arabic or Thai.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
+    *(f"cp125{n}" for n in range(8)),
+    *("iso8859-1", "iso8859-2", "iso8859-15", "mac-roman", "koi8-r"),
+    *("gb18030", "big5hkscs", "cp932", "euc_jis_2004", "iso2022_jp_2", "cp949"),
+)
 
 
 def read(data: bytes, out: Output) -> None:
@@ -17,11 +24,16 @@ def read(data: bytes, out: Output) -> None:
 
 
 def decode(data: bytes, out: Output | None = None) -> str:
-    encoding = chardet.detect(data, max_bytes=len(data), prefer_superset=True)["encoding"]
+    limits.check("the text", len(data), limits.TEXT_BYTES, "bytes")
+    guess = chardet.detect(data, max_bytes=len(data) or 1, prefer_superset=True, include_encodings=_ENCODINGS)
+    encoding = guess["encoding"]
     if encoding is None:
         raise UnreadableError("the file is mislabelled or damaged: it holds binary data, not text.")
     text = data.decode(encoding, "replace")
-    limits.check("the text", len(text), limits.CHARACTERS, "characters")
+    if out and guess["confidence"] < 0.5 and encoding != "Windows-1252":
+        out.warn(
+            f"The encoding was taken to be {encoding}. If accents or signs look wrong, save the file as UTF-8."
+        )
     if out and "\ufffd" in text:
         out.warn("Some characters could not be decoded, and are shown as \ufffd.")
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

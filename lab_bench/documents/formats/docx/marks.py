@@ -28,7 +28,7 @@ class Changes:
     def __init__(self, root: Element) -> None:
         self._days: dict[str, set[str]] = {}
         for change in root.iter(*CHANGES):
-            self._days.setdefault(change.get(W + "author", ""), set()).add(change.get(W + "date", "")[:10])
+            self._days.setdefault(change.get(W + "author", ""), set()).add(day_of(change))
 
     def __bool__(self) -> bool:
         return bool(self._days)
@@ -47,6 +47,12 @@ class Changes:
         if author and (len(self._days) > 1 or author not in self._days):
             label += f" by {author[:100]}"
         return marks if label in marks else (*marks, label)
+
+
+def day_of(element: Element) -> str:
+    """LibreOffice writes a date of zeros where it has none."""
+    day = element.get(W + "date", "")[:10]
+    return "" if day.startswith("0") else day
 
 
 def is_removed(marks: Marks) -> bool:

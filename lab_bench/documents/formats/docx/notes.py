@@ -1,5 +1,6 @@
 """Footnotes, endnotes and comments: their numbers, authors and anchors."""
 
+from lab_bench.documents.formats.docx.marks import day_of
 from lab_bench.documents.formats.docx.styles import W14, W, value
 from lab_bench.documents.numerals import numeral
 from lab_bench.documents.ooxml import Element, Package, children, integer, is_true
@@ -66,7 +67,7 @@ class Comments:
             title = f"resolved {title}"
         if author := comment.get(W + "author"):
             title += f" by {author}"
-        if day := comment.get(W + "date", "")[:10]:
+        if day := day_of(comment):
             title += f", {day}"
         anchor = self._anchors.get(comment.get(W + "id"), "")
         anchor = " ".join(anchor[:_LONGEST_ANCHOR].split()) + "…" * (len(anchor) > _LONGEST_ANCHOR)

@@ -248,7 +248,8 @@ def _looks_like_a_heading(paragraph: Element, text: str) -> bool:
     """Many drafters type a heading as a short line in bold capitals, with no style."""
     if len(text) > 60 or not text.isupper() or text.endswith((".", ",", ":", ";")):
         return False
-    return all(is_on(run.find(f"{W}rPr/{W}b")) for run in paragraph.iter(W + "r") if run.findtext(W + "t"))
+    runs = [run for run in paragraph.iter(W + "r") if run.findtext(W + "t")]
+    return bool(runs) and all(is_on(run.find(f"{W}rPr/{W}b")) for run in runs)
 
 
 def _is_live(marks: Marks) -> bool:

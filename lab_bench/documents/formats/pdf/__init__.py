@@ -35,6 +35,8 @@ def read(data: bytes, out: Output) -> None:
             raise UnreadableError(
                 "the file is damaged: it does not open as a PDF. Export it again."
             ) from error
+        if b"%%EOF" not in data.rstrip(b"\0")[-2048:]:
+            out.warn("The file is cut short; its last pages or latest changes may be missing.")
         try:
             _pages(pdf, out)
             _attachments(pdf, out)
@@ -64,6 +66,12 @@ def _pages(pdf: pdfium.PdfDocument, out: Output) -> None:
         pages.append(blocks)
         characters += sum(len(block.text) for block in blocks)
         out.expect(characters)
+    if all(
+        block.text.startswith("[hidden:") and block.text.count("[") == 1 and block.text.endswith("]")
+        for blocks in pages
+        for block in blocks
+    ):
+        return
     for block in in_sequence(pages):
         out.add(block.place, block.text)
 

@@ -88,14 +88,19 @@ def text_of(line: Line) -> str:
         return mark(line[0].state, line[0].text) if line[0].state else line[0].text
     mirrored = 2 * sum(bool(RIGHT_TO_LEFT.search(word.text)) for word in line) > len(line)
     words = line[::-1] if mirrored else line
-    pieces = [(words[0].state, words[0].text)]
+    main = max(line, key=lambda word: word.size)
+
+    def shown(word: Word) -> str:
+        lifted = word.size < 0.9 * main.size and word.baseline < main.baseline - 0.15 * main.size
+        return raised(word.text) if lifted and len(word.text) < 8 else word.text
+
+    pieces = [(words[0].state, shown(words[0]))]
     for before, word in pairwise(words):
         gap = before.left - word.right if mirrored else word.left - before.right
         size = max(word.size, before.size)
-        lifted = word.size < 0.9 * before.size and word.baseline < before.baseline - 0.15 * size
         touching = -0.3 * size < gap < 0.12 * size and not word.spaced
         space = "" if touching else "\t" if gap > 3 * size else " "
-        pieces.append((word.state, space + (raised(word.text) if lifted else word.text)))
+        pieces.append((word.state, space + shown(word)))
     runs = (
         (state, "".join(text for _, text in run)) for state, run in groupby(pieces, lambda piece: piece[0])
     )

@@ -3,7 +3,7 @@
 import ctypes
 import math
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
@@ -49,6 +49,8 @@ class _Reader:
     def __init__(self, handle: object, graphics: Graphics) -> None:
         self._handle, self._graphics = handle, graphics
         self._glyphs = Glyphs()
+        self._loose: set[int] = set()
+        """Single letters after which PDFium guessed a space."""
         self._drawn: dict[tuple[str, int, int], list[tuple[float, float, int]]] = defaultdict(list)
 
     def read(self) -> Glyphs:
@@ -63,6 +65,8 @@ class _Reader:
             if code in (0x20, 0xA0, 0x09, 0x0A, 0x0D):
                 # PDFium adds a line break of its own at a superscript; the positions tell those better.
                 spaced |= code not in (0x0A, 0x0D)
+                if word and len(word.text) == 1 and raw.FPDFText_IsGenerated(handle, index) == 1:
+                    self._loose.add(word.order)
                 continue
             source = raw.FPDFText_GetTextObject(handle, index)
             if not source:
@@ -96,10 +100,32 @@ class _Reader:
             word.starts += [left] * len(text)
             last_pen, spaced = pen, False
         for words in self._glyphs.words.values():
+            words[:] = self._close_up(words) if len(self._loose) > 2 else words
             for word in words:
                 if not word.text.isascii():  # PDFium gives a character past U+FFFF as two halves.
                     word.text = word.text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         return self._glyphs
+
+    def _close_up(self, words: list[Word]) -> list[Word]:
+        """A title set with space between its letters is still one word."""
+        runs: list[list[Word]] = []
+        for before, word in zip([None, *words], words, strict=False):
+            if (
+                before
+                and before.order in self._loose
+                and len(word.text) == 1
+                and (before.text + word.text).isalpha()
+                and before.baseline == word.baseline
+                and 0 < word.left - before.right < 0.5 * word.size
+            ):
+                runs[-1].append(word)
+            else:
+                runs.append([word])
+        for run in runs:
+            if len(run) > 3:
+                text, starts = "".join(word.text for word in run), [word.left for word in run]
+                run[:] = [replace(run[0], text=text, right=run[-1].right, starts=starts)]
+        return [word for run in runs for word in run]
 
     def _pen(self, index: int, source: object) -> _Pen:
         matrix = raw.FS_MATRIX()

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import partial
 from itertools import groupby, pairwise
 from statistics import median
 
@@ -117,6 +118,10 @@ class _Flow:
             stretches, end = wider, end + 1
         if len(stretches) < 2 or end - start < 2:
             return start + 1, []
+        parted = sum(len(_cover([], line, gap)) > 1 for line in lines[start:end])
+        widest = max(b[0] - a[1] for a, b in pairwise(stretches)) / size
+        if (parted < 3 and widest < 1.15) or (parted < 2 and widest < 2):
+            return start + 1, []  # Wide spaces that happen to line up.
         return end, _open_rows(lines[start:end], stretches, size)
 
 
@@ -155,20 +160,20 @@ def _band(lines: list[Line], start: int, gap: float, size: float) -> tuple[int, 
     return end, stretches
 
 
-def _columns(
-    lines: list[Line], stretches: list[Stretch], size: float
-) -> tuple[list[Word], list[Word]] | None:
+def _columns(lines: list[Line], stretches: list[Stretch], size: float) -> list[list[Word]]:
     """The words on each side of a gutter, if those are columns of text and not a table's."""
     words = [word for line in lines for word in line]
     for before, after in sorted(pairwise(stretches), key=lambda pair: pair[0][1] - pair[1][0]):
         cut = (before[1] + after[0]) / 2
         left, right = [w for w in words if w.left < cut], [w for w in words if w.left >= cut]
-        drawn = [
-            side for side, _ in groupby(w.left < cut for w in sorted(words, key=lambda word: word.order))
-        ]
+        in_order = sorted(words, key=lambda word: word.order)
+        drawn = [list(side) for _, side in groupby(in_order, partial(_is_left_of, cut))]
         left_lines, right_lines = lines_of(left), lines_of(right)
         if len(drawn) <= 3 and len(lines) > 2:  # One side is drawn whole, then the other.
-            is_text = _flows(left_lines, size, 0.15) and after[1] - after[0] > 5 * size
+            lone = len(right_lines) == 1 and len(drawn) == 3  # The end of a line, after a wide space.
+            is_text = not lone and after[1] - after[0] > 5 * size and _flows(left_lines, size, 0.15)
+            if is_text and len(drawn) == 3 and _is_below(drawn[2], drawn[0] + drawn[1]):
+                return drawn if drawn[0][0].left < cut else [left, right]
         else:
             by_cell = len(drawn) < 1.5 * min(len(left_lines), len(right_lines))
             widths = sorted((before[1] - before[0], after[1] - after[0]))
@@ -181,8 +186,16 @@ def _columns(
                 )
             )
         if is_text:
-            return left, right
-    return None
+            return [left, right]
+    return []
+
+
+def _is_left_of(x: float, word: Word) -> bool:
+    return word.left < x
+
+
+def _is_below(words: list[Word], others: list[Word]) -> bool:
+    return min(word.baseline for word in words) > max(word.baseline for word in others)
 
 
 def _only_labels(words: list[Word], first: float, last: float) -> bool:

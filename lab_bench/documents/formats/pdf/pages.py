@@ -2,25 +2,25 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from lab_bench.documents.model import Block
 
 _BROKEN_WORD = re.compile(r"(?<![^\W_])([^\W_]++)-\n([^\W_]+)")
+_SUFFIX = re.compile(
+    r"(?:ing|ed|ly|ers?|t?ies|i?ty|[a-z]?[ai]ble|[a-z]?[ae]nces?|[a-z]?ous|[ts]ive|ments?|(?:ni)?(?:fi)?(?:ca)?[ts]ions?)"
+)
+_PREFIXES = frozenset(
+    {"non", "self", "third", "first", "well", "cross", "post", "anti", "long", "short", "twenty"}
+)
 _SENTENCE_END = re.compile(r"[.;:?!][”\"’)]*(?=\s+[^a-z\d])|[。；]")
 _LONGEST_RUNNING_LINE = 200
 
 
 def in_sequence(pages: list[list[Block]]) -> Iterator[Block]:
     """Each page that has text is labelled. The end of a sentence comes before the footer and the label."""
-    known = {word for page in pages for block in page for word in re.findall(r"[\w-]+", block.text.lower())}
+    mend = _mender("\n".join(block.text for page in pages for block in page).lower())
     running = Counter(shape for page in pages for shape in {_shape(block) for block in page[:2] + page[-2:]})
-
-    def mend(broken: re.Match[str]) -> str:
-        """A hyphen at a line's end is dropped only where the file has the whole word elsewhere."""
-        whole, hyphenated = broken[1] + broken[2], f"{broken[1]}-{broken[2]}"
-        is_one_word = whole.isalpha() and whole.lower() in known and hyphenated.lower() not in known
-        return whole if is_one_word else hyphenated
 
     def is_furniture(block: Block) -> bool:
         is_short = len(block.text) < _LONGEST_RUNNING_LINE
@@ -45,6 +45,27 @@ def in_sequence(pages: list[list[Block]]) -> Iterator[Block]:
         yield from blocks[:after]
         last, footer = blocks[after - 1] if body else None, blocks[after:]
     yield from footer
+
+
+def _mender(text: str) -> Callable[[re.Match[str]], str]:
+    """A hyphen at a line's end may belong to the word, so it is dropped only on the file's own evidence."""
+    known = set(re.findall(r"[\w-]+", _BROKEN_WORD.sub(" ", text)))
+
+    def evidence(first: str, second: str) -> int:
+        if not (first + second).isalpha() or f"{first}-{second}" in known:
+            return -1
+        if first + second in known or _SUFFIX.fullmatch(second):
+            return 1
+        return -1 if first in _PREFIXES or (first in known and second in known) else 0
+
+    hyphenates = sum(evidence(*broken) for broken in _BROKEN_WORD.findall(text)) > 0
+
+    def mend(broken: re.Match[str]) -> str:
+        verdict = evidence(broken[1].lower(), broken[2].lower())
+        is_one_word = verdict > 0 or (verdict == 0 and hyphenates and broken[2].islower())
+        return broken[1] + "-" * (not is_one_word) + broken[2]
+
+    return mend
 
 
 def _shape(block: Block) -> str:

@@ -70,15 +70,30 @@ def _split(word: Word, strokes: list[Box]) -> Iterator[Word]:
 def grids(rules: list[Box]) -> Iterator[list[Box]]:
     """The cells of each ruled table."""
     edges = [_edge(rule) for rule in dict.fromkeys(rules)]
-    if sum(edge["orientation"] == "v" for edge in edges) < 2:
+    if len(edges) < 3 or all(edge["orientation"] == "h" for edge in edges):
         return
     from pdfplumber import table
 
     merged = table.merge_edges(edges, _NEAR, _NEAR, _NEAR, _NEAR)
     upright = sum(edge["orientation"] == "v" for edge in merged)
     if upright * (len(merged) - upright) <= _MOST_CROSSINGS:
+        merged = table.merge_edges(merged + [_edge(rule) for rule in _frames(merged)], *[_NEAR] * 4)
         cells = table.intersections_to_cells(table.edges_to_intersections(merged, _NEAR, _NEAR))
         yield from table.cells_to_tables(cells)
+
+
+def _frames(edges: list[dict[str, Any]]) -> Iterator[Box]:
+    """The outer border of a table that is ruled only on the inside."""
+    level = [edge for edge in edges if edge["orientation"] == "h"]
+    for upright in (edge for edge in edges if edge["orientation"] == "v"):
+        x, top, bottom = upright["x0"], upright["top"], upright["bottom"]
+        crossing = [
+            e for e in level if e["x0"] + 10 < x < e["x1"] - 10 and top - _NEAR < e["top"] < bottom + _NEAR
+        ]
+        if len(crossing) > 1:
+            left, right = min(e["x0"] for e in crossing), max(e["x1"] for e in crossing)
+            yield from ((side, top, side, bottom) for side in (left, right))
+            yield from ((left, side, right, side) for side in (top, bottom))
 
 
 def _edge(rule: Box) -> dict[str, Any]:

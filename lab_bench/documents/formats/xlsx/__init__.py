@@ -7,9 +7,9 @@ from itertools import groupby
 
 from lab_bench.documents.drawings import Drawings
 from lab_bench.documents.formats.xlsx.cells import (
-    S,
     Cell,
     Position,
+    S,
     Sheet,
     Workbook,
     address,

@@ -14,9 +14,9 @@ from lxml import etree
 
 from lab_bench.documents import limits
 from lab_bench.documents.formats.xlsx.cells import (
-    S,
     Cell,
     Position,
+    S,
     Sheet,
     Workbook,
     address,
