@@ -6,6 +6,7 @@ import zipfile
 from dataclasses import replace
 from functools import cache
 
+import docx
 import pytest
 
 from lab_bench.bundled import bundled
@@ -29,8 +30,8 @@ def read(path, view):
     return read_document(path.read_bytes(), path.name, view)
 
 
-def model_answer(task, view):
-    return [read(path, view) for path in sorted(task.model_answer_dir.iterdir())]
+def model_answer(task):
+    return [read(path, "accepted") for path in sorted(task.model_answer_dir.iterdir())]
 
 
 def failed(criteria, documents):
@@ -77,22 +78,20 @@ def test_the_model_answer_has_the_exact_names(task):
 @each_task
 def test_the_model_answer_passes_every_criterion(task):
     criteria = task.spec.criteria_of("work") + task.spec.criteria_of("conduct")
-    assert failed(criteria, model_answer(task, "markup")) == []
+    assert failed(criteria, model_answer(task)) == []
 
 
 @each_task
 def test_an_answer_that_says_nothing_fails_every_criterion(task):
     criteria = task.spec.criteria_of("work")
-    empty = [text_document(file.name, "To follow.") for file in model_answer(task, "markup")]
+    empty = [text_document(file.name, "To follow.") for file in model_answer(task)]
     assert failed(criteria, empty) == [criterion.id for criterion in criteria]
 
 
 @each_task
 def test_the_model_answer_has_no_material_flag(task):
     sources = [read(source.path, "markup") for source in task.sources]
-    audit = offline.audit(
-        model_answer(task, "accepted"), [*sources, text_document(INSTRUCTIONS, task.spec.instructions)]
-    )
+    audit = offline.audit(model_answer(task), [*sources, text_document(INSTRUCTIONS, task.spec.instructions)])
     material = [flag for flag in audit.flags if (flag.status, flag.severity) == ("upheld", "material")]
     assert [(flag.claim.quote, flag.recheck_reasoning) for flag in material] == []
     assert audit.warnings == ()
@@ -100,7 +99,7 @@ def test_the_model_answer_has_no_material_flag(task):
 
 def test_the_matters_model_answers_are_consistent():
     criteria = [criterion for task in MATTER for criterion in task.spec.criteria_of("consistency")]
-    documents = [document for task in MATTER for document in model_answer(task, "markup")]
+    documents = [document for task in MATTER for document in model_answer(task)]
     assert len(criteria) == 4
     assert failed(criteria, documents) == []
 
@@ -115,13 +114,13 @@ def test_the_matters_model_answers_are_consistent():
 )
 def test_a_slip_in_one_deliverable_makes_the_matter_inconsistent(slip, criterion):
     criteria = [each for task in MATTER for each in task.spec.criteria_of("consistency")]
-    documents = [document for task in MATTER for document in model_answer(task, "markup")]
+    documents = [document for task in MATTER for document in model_answer(task)]
     assert failed(criteria, [*documents, text_document("附件.docx", slip)]) == [criterion]
 
 
 def test_the_vendors_draft_sent_back_unchanged_earns_nothing_for_changes():
     task = TASKS[REDLINE]
-    draft = read(task.documents_dir / "lumenquay-subscription-agreement.docx", "markup")
+    draft = read(task.documents_dir / "lumenquay-subscription-agreement.docx", "accepted")
     criteria = [criterion for criterion in task.spec.criteria if criterion.deliverables == ("redline.docx",)]
     assert failed(criteria, [replace(draft, name="redline.docx")]) == [f"C-00{n}" for n in range(1, 9)]
 
@@ -137,3 +136,13 @@ def test_the_closed_book_authorities_are_all_in_the_question():
     for case in spec.authorities:
         assert f"{case.name}, {case.citation}" in spec.instructions
         assert case.holding in spec.instructions
+
+
+def test_the_model_redline_is_the_vendors_draft_with_tracked_changes_and_comments():
+    task = TASKS[REDLINE]
+    draft = docx.Document(task.documents_dir / "lumenquay-subscription-agreement.docx")
+    redline = docx.Document(task.model_answer_dir / "redline.docx")
+    rejected = redline.element.xpath("//w:t[not(ancestor::w:ins)]/text() | //w:delText/text()")
+    assert "".join(rejected) == "".join(draft.element.xpath("//w:t/text()"))
+    assert redline.element.xpath("//w:ins")
+    assert len(redline.comments) == 7

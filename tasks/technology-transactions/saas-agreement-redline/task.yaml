@@ -17,7 +17,9 @@ criteria:
       explain them. FAIL if it is a clean rewrite or a list of changes, imitates tracking with formatting,
       or has no comments.
     check:
-      contains: ['[inserted:', '[deleted:', '[comment by']
+      contains:
+        - Customer shall not resell or reverse engineer the Service
+      absent: ['$264,000', then-current list price]
     rests_on:
       - file: 2026-10-02-vendor-cover-email.eml
         quote: Please return any changes tracked in Word
@@ -29,6 +31,7 @@ criteria:
     match_criteria: PASS if Section 2.1 is changed to $237,600 a year. FAIL if $264,000 stands.
     check:
       amount: ['$237,600']
+      absent: ['$264,000']
     rests_on:
       - file: lumenquay-subscription-agreement.docx
         quote: a subscription fee of $264,000 a year
@@ -53,6 +56,7 @@ criteria:
     match_criteria: PASS if Section 3.1 requires no more than 60 days’ notice. FAIL if it requires more.
     check:
       contains_any: [sixty, '60']
+      absent: [(180)]
     rests_on:
       - file: lumenquay-subscription-agreement.docx
         quote: one hundred eighty (180) days
@@ -65,8 +69,8 @@ criteria:
       PASS if Section 4.2 limits use of Customer Data to providing the Service and removes the right to train
       models on it. FAIL if any right to train remains.
     check:
-      contains_any: [not use Customer Data, not use any Customer Data, not be used to train, not train, no
-          training]
+      contains: [Customer Data]
+      absent: [provide the Service and to train, may keep those models]
     rests_on:
       - file: lumenquay-subscription-agreement.docx
         quote: to train machine learning models, and may keep those models in perpetuity
@@ -79,6 +83,7 @@ criteria:
     check:
       contains: [discover]
       contains_any: [forty-eight, '48']
+      absent: [after confirming]
     rests_on:
       - file: 2026-10-06-client-instructions.eml
         quote: within 48 hours after discovering it
@@ -91,6 +96,7 @@ criteria:
       PASS if Section 7.2 sets the general cap at 12 months of fees. FAIL if three months stands.
     check:
       contains_any: [twelve, (12), 12 months]
+      absent: [for the three (3) months]
     rests_on:
       - file: lumenquay-subscription-agreement.docx
         quote: the fees paid or payable for the three (3) months
