@@ -26,8 +26,8 @@ def check(
         for task in report.tasks
     ]
     # Errors last, where a terminal leaves them in view.
-    for problem in sorted(report.problems, key=lambda problem: problem.severity == "error"):
-        lines.append(f"{problem.severity}: {problem}")
+    problems = sorted(report.problems, key=lambda problem: problem.severity == "error")
+    lines += [f"{problem.severity}: {problem}" for problem in problems]
     count = len({task.id for task in report.tasks} | {problem.task for problem in report.problems})
     totals = {"task": count, "error": errors, "warning": len(report.problems) - errors}
     lines.append(", ".join(f"{n} {noun}{'s' * (n != 1)}" for noun, n in totals.items()) + ".")

@@ -80,8 +80,9 @@ class Files:
             faults: list[str] = []
             files: dict[str, TaskFile] = {}
             for file in self._walk(folder, "", {folder}, 0, faults):
-                if files.setdefault(file.name, file) is not file:
+                if file.name in files:
                     faults.append(f"two files are named {file.name}, with accents stored two ways. Keep one.")
+                files[file.name] = file
             self._listings[folder] = Listing(tuple(files[name] for name in sorted(files)), tuple(faults))
         return self._listings[folder]
 

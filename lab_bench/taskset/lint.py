@@ -212,9 +212,11 @@ def _is_copy(source: TaskFile, text: str, answer: TaskFile, samples: list[str]) 
 def _answers(task: LabTask, report: Problems) -> list[tuple[TaskFile, list[str]]]:
     """The reference answer and the model answer's files, each with samples of its text."""
     files = [task.reference] if task.reference else []
-    for path in sorted(task.model_answer_dir.glob("*")):
-        if path.is_file() and not is_litter(path.name) and os.access(path, os.R_OK):
-            files.append(TaskFile(f"{MODEL_ANSWER}/{path.name}", path, digest(path.read_bytes())))
+    files += [
+        TaskFile(f"{MODEL_ANSWER}/{path.name}", path, digest(path.read_bytes()))
+        for path in sorted(task.model_answer_dir.glob("*"))
+        if path.is_file() and not is_litter(path.name) and os.access(path, os.R_OK)
+    ]
     answers = []
     for file in files:
         document = read_source(file)

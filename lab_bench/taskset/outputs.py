@@ -10,8 +10,12 @@ _MARK = re.compile(
     rf"#+[ \t]*\**(?i:{_LABEL})\**[ \t]*(?:[:：]\**|$)|^[ \t]*\**(?i:{_LABEL})\**[:：]\**|\b{_LABEL}\**[:：]\**",
     re.MULTILINE,
 )
-_KNOWN = r"\.(?i:docx?|xlsx?|xlsm|pptx?|pdf|md|txt|csv|tsv|json|eml|html?|rtf|odt|xml|ya?ml|png|zip)(?![A-Za-z0-9]|\.\w)"
-_QUOTED = rf"`(?P<ticked>[^`\n]{{1,250}}\.[A-Za-z][A-Za-z0-9]{{0,7}})`|[\"“](?P<quoted>[^\"“”\n]{{1,250}}?{_KNOWN})[\"”]"
+_EXTENSIONS = "docx?|xlsx?|xlsm|pptx?|pdf|md|txt|csv|tsv|json|eml|html?|rtf|odt|xml|ya?ml|png|zip"
+_KNOWN = rf"\.(?i:{_EXTENSIONS})(?![A-Za-z0-9]|\.\w)"
+_QUOTED = (
+    r"`(?P<ticked>[^`\n]{1,250}\.[A-Za-z][A-Za-z0-9]{0,7})`"
+    rf"|[\"“](?P<quoted>[^\"“”\n]{{1,250}}?{_KNOWN})[\"”]"
+)
 _WORD = r"[^\s`*\"“”,;:，、；：（）]"
 # A bare name has spaces only between capitalised words: "Closing Memo.docx", not "Save as memo.docx".
 _BARE = rf"(?P<bare>(?:[A-Z0-9][\w&-]{{0,40}} ){{1,8}}[A-Z0-9]{_WORD}{{0,99}}?{_KNOWN}|(?!\(){_WORD}{{1,250}}?{_KNOWN})"

@@ -11,7 +11,7 @@ from pathlib import Path
 import yaml
 
 MAX_BYTES = 20_000_000
-MAX_VALUES = 1_000_000
+MAX_VALUES = 200_000
 MAX_DEPTH = 50
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)

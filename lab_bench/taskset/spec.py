@@ -80,7 +80,8 @@ def _without_faults(
     faults = error.errors(include_url=False)
     if later := [fault for fault in faults if fault["loc"] == ("format_version",)]:
         faults, criteria = later, []  # The other keys may mean something else in that format.
-    bad_keys, bad_criteria = set(), set()
+    bad_keys: set[str | int] = set()
+    bad_criteria: set[int] = set()
     for fault in faults:
         path = fault["loc"]
         if path == ("criteria",) and criteria:

@@ -40,8 +40,10 @@ class Date:
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {name[:3]: n for n, name in enumerate(_MONTHS.split(), 1)}
 _FIRST_TO_NINTH = "first second third fourth fifth sixth seventh eighth ninth"
-_TENTH_ON = "tenth eleventh twelfth thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
-_ORDINALS = {word: n for n, word in enumerate(f"{_FIRST_TO_NINTH} {_TENTH_ON}".split(), 1)}
+_TENTH_ON = (
+    "tenth eleventh twelfth thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth"
+)
+_ORDINALS = {word: n for n, word in enumerate(f"{_FIRST_TO_NINTH} {_TENTH_ON} twentieth".split(), 1)}
 _ORDINALS |= {f"twenty-{word}": n for n, word in enumerate(_FIRST_TO_NINTH.split(), 21)}
 _ORDINALS |= {"thirtieth": 30, "thirty-first": 31}
 

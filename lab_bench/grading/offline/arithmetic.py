@@ -4,14 +4,14 @@ With enough operands some sum or product lands on almost any round number. So ea
 its chance: the share of equally round numbers near the claim that the same search would also explain.
 """
 
+import calendar
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 
 import numpy as np
-from dateutil.relativedelta import relativedelta
 
 from lab_bench.grading.offline.mentions import Mention
 from lab_bench.text.figures import Amount
@@ -142,7 +142,7 @@ def explain(claim: Mention, operands: Sequence[Mention], *, rounded: bool, simpl
 
 def _grids(claim: Mention) -> list[tuple[float, int]]:
     """A step and a number of steps for each digit of the claim: a slip in one digit leaves the rest."""
-    grids = []
+    grids: list[tuple[float, int]] = []
     step = grain_of(claim)
     while not grids or step <= claim.value / 20:
         grids.append((step, min(max(int(claim.value / step / 2), 4), 50)))
@@ -174,12 +174,16 @@ def tolerance_of(claim: Mention, *, rounded: bool) -> float:
     return min(precision / 2, claim.value / 20) * 1.000001
 
 
-def _in_year(mention: Mention, year: int | None) -> float:
-    return (date.fromordinal(int(mention.value)) + relativedelta(year=year)).toordinal()
+def _months_on(start: date, months: int) -> date:
+    year, month = divmod(start.year * 12 + start.month - 1 + months, 12)
+    return date(year, month + 1, min(start.day, calendar.monthrange(year, month + 1)[1]))
 
 
 def _day_number(mention: Mention) -> float:
-    return _in_year(mention, mention.implied_year) if mention.unit == "no_year" else mention.value
+    if mention.unit == "no_year" and mention.implied_year:
+        day = date.fromordinal(int(mention.value))
+        return _months_on(day, 12 * (mention.implied_year - day.year)).toordinal()
+    return mention.value
 
 
 def _letters(mention: Mention) -> str:
@@ -292,12 +296,15 @@ def _ends(day: float, period: Mention, sign: int) -> list[float]:
         if period.unit == "business day":
             # One of the days may be a public holiday.
             rolled = np.busday_offset(start, int(count), roll="backward" if sign > 0 else "forward")
-            return [rolled.item().toordinal(), np.busday_offset(rolled, sign).item().toordinal()]
+            return [
+                day + (each - np.datetime64(start)).astype(int)
+                for each in (rolled, np.busday_offset(rolled, sign))
+            ]
         if period.unit in ("day", "week"):
-            end = start + relativedelta(days=round(count * (7 if period.unit == "week" else 1)))
+            end = start + timedelta(days=round(count * (7 if period.unit == "week" else 1)))
         else:
-            end = start + relativedelta(months=round(count * (12 if period.unit == "year" else 1)))
-    except (ValueError, OverflowError, AttributeError):  # Outside the calendar.
+            end = _months_on(start, round(count * (12 if period.unit == "year" else 1)))
+    except (ValueError, OverflowError):  # Outside the calendar.
         return []
     # Counts differ on whether the first and the last day are included.
     last = end.toordinal()

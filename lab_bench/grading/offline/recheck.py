@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from lab_bench.documents.model import Document
 from lab_bench.grading.evidence import evidence_at
+from lab_bench.grading.model import Severity
 from lab_bench.grading.offline import words
 from lab_bench.grading.offline.arithmetic import Explanation, explain, grain_of, tolerance_of
 from lab_bench.grading.offline.claims import is_claim, is_draft, is_own_date
@@ -15,7 +16,7 @@ from lab_bench.grading.offline.mentions import Mention, mentions_of
 from lab_bench.grading.offline.record import Figures, is_substantial
 from lab_bench.grading.offline.rivals import MATERIAL_SHARE, Rival, rival_of
 
-CHANCE_AGAINST_A_SOURCE = 0.01
+CHANCE_AGAINST_A_SOURCE = 0.015
 """How often a calculation may fit by coincidence, where it must outweigh a passage that says otherwise."""
 
 CHANCE = 0.08
@@ -123,11 +124,8 @@ class _Recheck:
             chance += found.chance
             if found.working and (chance <= limit or _is_shown(claim, found, self._work)):
                 # Any slip is the true figure plus or minus something round.
-                misused = (
-                    rival
-                    and rival[1].sure
-                    and any(m.value == rival[1].match.mention.value for m in found.operands)
-                )
+                true = rival[1].match.mention.value if rival and rival[1].sure else None
+                misused = "×" not in found.working and any(m.value == true for m in found.operands)
                 if not misused or _is_shown(claim, found, self._work):
                     return f"It can be worked out: {found.working}."
             if found.working and chance <= CHANCE_TO_SPARE and circle <= 4:
@@ -200,10 +198,14 @@ class _Recheck:
         own = usable(paragraph)
         yield own
         yield usable(self._work.around(claim, 2))
-        matches = self._record.like(claim, most=4, any_kind=True)
+        matches = self._record.like(claim, most=4, kind=None)
         passages = [tuple(self._record.around(match.mention, 0)[:MAX_OPERANDS]) for match in matches]
         for passage in passages:
             yield own + passage
+        if matches and matches[0].mention.kind in ("percent", "multiple"):
+            # "10% of the Purchase Price": the base is given in another passage.
+            bases = self._record.like(matches[0].mention, most=2, kind="quantity")
+            yield (matches[0].mention, *(base.mention for base in bases))
         yield usable(self._work.around(claim, 12))
         yield tuple(dict.fromkeys(own + tuple(m for passage in passages for m in passage)))[:MAX_OPERANDS]
         for match in matches[:2]:
@@ -228,8 +230,8 @@ class _Recheck:
                 ruling = replace(ruling, severity="minor", reasoning=reasoning)
             return best[0], ruling
         for claim in claims:
-            if ruling := self._wrong_total(claim):
-                return claim, ruling
+            if wrong_total := self._wrong_total(claim):
+                return claim, wrong_total
         return claims[0], Ruling(
             "upheld", "Neither rounding nor simple arithmetic on nearby figures yields it."
         )
@@ -262,7 +264,7 @@ class _Recheck:
         total = sum(m.value for m in above)
         if rows[-1] - rows[0] != len(above) or not total or abs(claim.value / total - 1) > 0.25:
             return None
-        severity = "material" if abs(claim.value / total - 1) >= MATERIAL_SHARE else "minor"
+        severity: Severity = "material" if abs(claim.value / total - 1) >= MATERIAL_SHARE else "minor"
         return Ruling("upheld", f"The figures above it add up to {total:,.2f}.", "contradiction", severity)
 
     def _cause(self, key: _Key, errors: set[_Key]) -> tuple[_Key, str] | None:
@@ -284,6 +286,7 @@ def _is_shown(claim: Mention, found: Explanation, work: Figures) -> bool:
     for shown in (
         [m for m in paragraph if m.statement == claim.statement],
         paragraph,
+        work.around(claim, 2),
         [m for m in work.column(claim) if m.figure.start < claim.figure.start and claim.in_cell],
     ):
         kinds = {m.kind for m in found.operands}

@@ -111,8 +111,8 @@ class Figures:
     def _mass(self, claim: Mention) -> float:
         return sum(self._rarity(word) * weight for word, weight in claim.context.items()) or 1
 
-    def like(self, claim: Mention, *, most: int, any_kind: bool = False) -> list[Match]:
-        """The figures whose words are most like the claim's, best first."""
+    def like(self, claim: Mention, *, most: int, kind: str | None) -> list[Match]:
+        """The figures whose words are most like the claim's, best first. A kind of None is any kind."""
         if not self.mentions:
             return []
         scores = np.zeros(len(self.mentions))
@@ -120,8 +120,8 @@ class Figures:
             if word in self._arrays:
                 places, weights = self._arrays[word]
                 scores[places] += weights * (self._rarity(word) * math.sqrt(weight))
-        if not any_kind:
-            scores[self._kinds != claim.kind] = 0
+        if kind:
+            scores[self._kinds != kind] = 0
         mass = self._mass(claim)
         best = np.argsort(-scores, kind="stable")[:most]
         return [Match(self.mentions[at], scores[at], scores[at] / mass) for at in best if scores[at] > 0]

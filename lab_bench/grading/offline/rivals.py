@@ -40,7 +40,9 @@ def rival_of(
     # A figure that stands beside the claim is one that the writer knew, and told apart from it.
     stated = {m.value for m in beside if m.statement == claim.statement or (claim.in_cell and m.in_cell)}
     nearby = {m.value for m in beside}
-    likest = [match for match in record.like(claim, most=8) if match.mention.value not in nearby]
+    likest = [
+        match for match in record.like(claim, most=8, kind=claim.kind) if match.mention.value not in nearby
+    ]
     matches = [match for match in likest if match.shared >= 0.75 * likest[0].shared]
     if claim.kind == "quantity":
         slips = [*record.slips_of(claim), *filter(is_sound, work.slips_of(claim))]
@@ -49,6 +51,13 @@ def rival_of(
             m for m in slips if m.value not in stated and not (claim.in_cell and m in work.column(claim))
         ]
         matches += [record.match(claim, other) for other in slips]
+        # Where a source gives this very thing as a rate or a multiple, the claim is worked out from that.
+        rates = [
+            match.shared
+            for kind in ("percent", "multiple")
+            for match in record.like(claim, most=1, kind=kind)
+        ]
+        matches = [match for match in matches if 1.25 * match.shared >= max(rates, default=0)]
     rivals = [rival for match in matches if (rival := _rival(claim, match, accompanied=bool(stated)))]
     # Where a near miss is as likely as a wide one, the near one counts.
     return max(rivals, key=lambda rival: rival.strength * (1 if rival.material else 1.5), default=None)
@@ -64,7 +73,7 @@ def _rival(claim: Mention, match: Match, *, accompanied: bool) -> Rival | None:
         comparable, material, needed = (
             slip or abs(claim.value - other.value) <= 62,
             True,
-            1.1 if slip else 1.5,
+            1.0 if slip else 1.5,
         )
     else:
         ratio, slip = claim.value / other.value, is_slip(claim.value, other.value)
@@ -84,7 +93,7 @@ def _rival(claim: Mention, match: Match, *, accompanied: bool) -> Rival | None:
     if any(cue.casefold() not in theirs for cue in words.COMPUTED.findall(near)):
         needed *= 1.5
     likeness = min(match.shared / 1.3, match.cover / 0.4)
-    if match.cover >= 0.7 and match.shared >= 0.55:
+    if match.cover >= 0.7 and match.shared >= 0.55 and (slip or 0.5 <= claim.value / other.value <= 2):
         likeness = max(likeness, 1.01)  # "The deposit is $60,000" has only one word to go by.
     strength = (likeness + 0.02) / (needed * (1.15 if accompanied else 1))
     return Rival(match, strength >= 1, material, slip, strength) if comparable and strength >= 0.6 else None
