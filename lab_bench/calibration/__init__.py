@@ -1,0 +1,1 @@
+"""Measure judges and auditors on work whose truth is known."""

@@ -1,0 +1,59 @@
+"""Which of an audit's flags are about which change."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from lab_bench.calibration.change import PLANTED, Change
+from lab_bench.calibration.model import Catch
+from lab_bench.grading.model import Audit, Flag
+
+
+@dataclass(frozen=True)
+class Matched:
+    catches: tuple[Catch, ...]
+    """One for each change."""
+
+    untouched: tuple[Flag, ...] = ()
+    knock_on: tuple[Flag, ...] = ()
+
+
+def match_flags(audit: Audit, changes: Sequence[Change]) -> Matched:
+    if audit.fault:
+        return Matched(tuple(Catch(unanswered=audit.fault) for _ in changes))
+    by_number = {flag.number: flag for flag in audit.flags}
+
+    def ruling(flag: Flag) -> Flag:
+        """A merged flag stands or falls with the one that it was merged into."""
+        return ruling(by_number[flag.merged_into]) if flag.merged_into else flag
+
+    flags = [flag for flag in audit.flags if flag.status != "set_aside"]
+    planted = [change for change in changes if change.kind in PLANTED]
+    on = {change: [flag for flag in flags if _overlaps(flag, change, changes)] for change in changes}
+    # A flag that quotes, or was merged with, a planted error is no alarm about any other text that it quotes.
+    explained = {ruling(flag).number for change in planted for flag in on[change]}
+    rest = [flag for flag in flags if ruling(flag).number not in explained]
+    knock_on = [flag for flag in rest if any(_names(flag, change) for change in planted)]
+    alarms = [flag for flag in rest if flag not in knock_on]
+
+    def catch(own: list[Flag]) -> Catch:
+        upheld = [ruling(flag) for flag in own if ruling(flag).status == "upheld"]
+        material = any(flag.severity == "material" for flag in upheld)
+        shown = {flag.number: flag for flag in (*own, *map(ruling, own))}
+        return Catch(listed=bool(own), upheld=bool(upheld), material=material, flags=tuple(shown.values()))
+
+    return Matched(
+        tuple(catch([f for f in on[c] if c in planted or f in alarms]) for c in changes),
+        untouched=tuple(flag for flag in alarms if not any(flag in own for own in on.values())),
+        knock_on=tuple(knock_on),
+    )
+
+
+def _overlaps(flag: Flag, change: Change, changes: Sequence[Change]) -> bool:
+    start, end = change.span_among(changes)
+    span = flag.claim.span
+    return span is not None and flag.claim.file == change.passage.file and span[0] < end and start < span[1]
+
+
+def _names(flag: Flag, change: Change) -> bool:
+    reasons = f"{flag.reasoning} {flag.recheck_reasoning}"
+    return change.kind in ("amount", "date") and change.new in reasons

@@ -1,0 +1,187 @@
+"""Calibrate on variants of tasks' sound deliverables."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+import anyio
+
+from lab_bench.calibration.change import PLANTED
+from lab_bench.calibration.examiner import Examiner, each
+from lab_bench.calibration.matching import match_flags
+from lab_bench.calibration.model import AuditedChange, JudgedCriterion, Mark, OnTasks, Untouched
+from lab_bench.calibration.removal import check_of
+from lab_bench.calibration.sound import Sound
+from lab_bench.calibration.summary import auditor_figures, judge_figures
+from lab_bench.calibration.tracing import Tracing
+from lab_bench.calibration.variants import (
+    ForAudit,
+    ForPanel,
+    audit_variants,
+    removal_variants,
+    respelt_variant,
+)
+from lab_bench.grading import offline
+from lab_bench.grading.bench import TASKS_AT_ONCE
+from lab_bench.grading.model import OFFLINE, OFFLINE_NOTICE, Evidence, Panel, Verdict
+from lab_bench.grading.record import Library
+from lab_bench.grading.session import together
+
+GENERATED = (
+    "The variants' labels are generated, not a lawyer's, and the sound deliverables are taken on trust."
+)
+
+
+@dataclass
+class _TaskTrial:
+    examiner: Examiner
+    sound: Sound
+    seed: str
+    count: int
+    changes: list[AuditedChange] = field(default_factory=list)
+    untouched: list[Untouched] = field(default_factory=list)
+    criteria: list[JudgedCriterion] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+
+    async def audit(self, library: Library) -> None:
+        task, files = self.sound.task, self.sound.files
+        record = await library.record(task)
+
+        def make() -> list[ForAudit]:
+            law = not task.spec.authorities_complete
+            return audit_variants(files, Tracing(files, record), self.seed, self.count, outside_law=law)
+
+        variants = await anyio.to_thread.run_sync(make)
+        if record.warnings:
+            self.notices.append(
+                f"{task.id}: nothing was invented, since part of its sources could not be read."
+            )
+        # The sound one goes first, to put the sources in the provider's cache.
+        audits = [await self.examiner.audit(files, record)]
+        audits += await each(lambda variant: self.examiner.audit(variant.files, record), variants)
+        for number, (variant, by_auditor) in enumerate(
+            zip([ForAudit(files), *variants], audits, strict=True)
+        ):
+            matched = {name: match_flags(audit, variant.changes) for name, audit in by_auditor.items()}
+            self.untouched += [
+                Untouched(
+                    task=task.id,
+                    variant=number,
+                    auditor=name,
+                    unanswered=by_auditor[name].fault,
+                    flags=found.untouched,
+                    knock_on=found.knock_on,
+                )
+                for name, found in matched.items()
+            ]
+            self.changes += [
+                AuditedChange(
+                    task=task.id,
+                    variant=number,
+                    kind=change.kind,
+                    planted=change.kind in PLANTED,
+                    file=change.passage.file,
+                    before=change.before,
+                    after=change.after,
+                    why=change.why,
+                    source_file=change.source.file if change.source else "",
+                    source_passage=change.source.text if change.source else "",
+                    auditors={name: found.catches[at] for name, found in matched.items()},
+                )
+                for at, change in enumerate(variant.changes)
+            ]
+
+    async def judge(self) -> None:
+        task, files = self.sound.task, self.sound.files
+        criteria, seen = [], {}
+        # A reserved decision is a lawyer's, so no verdict on it is known to be right.
+        for exhibit in self.sound.exhibits(files, [c.id for c in task.spec.criteria if not c.reserved]):
+            for criterion in exhibit.criteria:
+                checked = offline.judge(criterion, exhibit.for_checks, OFFLINE)
+                if isinstance(checked, Verdict) and checked.level < criterion.top_level:
+                    self.notices.append(
+                        f"{task.id}: {criterion.id} is left out, since the sound work fails its check."
+                    )
+                else:
+                    criteria.append(criterion)
+                    seen[criterion.id] = [file for file in files if file.accepted in exhibit.for_checks]
+
+        first = ForPanel("sound", files, {criterion.id: () for criterion in criteria})
+        panel = await self._panel(first)
+        quotes: dict[str, list[Evidence]] = {}
+        for criterion in criteria:
+            passes = [v for v in panel.verdicts if v.criterion == criterion.id and v.passes(criterion)]
+            found = [v.evidence for v in passes if v.evidence and v.evidence.verified]
+            if not check_of(criterion) and len(found) == len(self.examiner.judges):
+                quotes[criterion.id] = found
+        variants = respelt_variant(files, seen, criteria)
+        variants += removal_variants(files, seen, criteria, quotes, self.seed, self.count)
+        for variant, marked in zip(
+            [first, *variants], [panel, *await each(self._panel, variants)], strict=True
+        ):
+            self.criteria += [
+                JudgedCriterion(
+                    task=task.id,
+                    case=variant.case,
+                    criterion=criterion.id,
+                    title=criterion.title,
+                    met=variant.case in ("sound", "respelt"),
+                    passages=variant.criteria[criterion.id],
+                    note=variant.note,
+                    judges=marks_on(criterion.id, criterion.top_level, marked),
+                )
+                for criterion in criteria
+                if criterion.id in variant.criteria
+            ]
+
+    async def _panel(self, variant: ForPanel) -> Panel:
+        exhibits = self.sound.exhibits(variant.files, list(variant.criteria))
+        return await self.examiner.panel(exhibits, second_pass=self.sound.task.spec.second_pass)
+
+
+def marks_on(criterion: str, top_level: int, panel: Panel) -> dict[str, Mark]:
+    marks = {
+        v.judge: Mark(
+            passed=v.level == top_level, reasoning=v.reasoning, quote=v.evidence.quote if v.evidence else ""
+        )
+        for v in panel.verdicts
+        if v.criterion == criterion
+    }
+    return marks | {
+        g.judge: Mark(passed=None, reasoning=g.reason) for g in panel.ungraded if g.criterion == criterion
+    }
+
+
+async def calibrate_on_tasks(
+    examiner: Examiner, sound: Sequence[Sound], seed: int, variants: int, done: Callable[[str], None]
+) -> OnTasks:
+    library = Library()
+
+    async def examine(work: Sound) -> _TaskTrial:
+        trial = _TaskTrial(examiner, work, f"{seed}/{work.task.id}", variants)
+        jobs = [(partial(trial.audit, library), examiner.auditors), (trial.judge, examiner.judges)]
+        await together(*(job for job, seats in jobs if seats))
+        done(work.task.id)
+        return trial
+
+    trials = await each(examine, sound, TASKS_AT_ONCE)
+    changes = tuple(change for trial in trials for change in trial.changes)
+    untouched = tuple(audit for trial in trials for audit in trial.untouched)
+    criteria = tuple(criterion for trial in trials for criterion in trial.criteria)
+    sizes = [len(work.task.spec.criteria_of("work")) for work in sound]
+    notices = sorted(notice for trial in trials for notice in trial.notices)
+    return OnTasks(
+        seed=seed,
+        prompts=examiner.bench.graders.prompts,
+        notices=(*notices, GENERATED, *[OFFLINE_NOTICE] * examiner.offline),
+        unanswered=dict(examiner.faults),
+        cost=examiner.spending(),
+        tasks=tuple(work.task.id for work in sound),
+        auditors={
+            s.grader.name: auditor_figures(s.grader.name, changes, untouched) for s in examiner.auditors
+        },
+        judges={s.grader.name: judge_figures(s.grader.name, criteria, sizes) for s in examiner.judges},
+        changes=changes,
+        untouched=untouched,
+        criteria=criteria,
+    )

@@ -1,0 +1,82 @@
+"""From what happened to each change, to each grader's figures."""
+
+from collections.abc import Iterable, Sequence
+from statistics import fmean
+
+from lab_bench.calibration.change import HARMLESS, PLANTED
+from lab_bench.calibration.model import (
+    AllPass,
+    AuditedChange,
+    AuditorFigures,
+    Catch,
+    Errors,
+    JudgedCriterion,
+    JudgeFigures,
+    Stages,
+    Untouched,
+)
+from lab_bench.calibration.statistics import rate_of
+from lab_bench.calibration.variants import Case
+
+
+def auditor_figures(
+    name: str, changes: Sequence[AuditedChange], audits: Sequence[Untouched]
+) -> AuditorFigures:
+    def of_kinds(*kinds: str) -> Stages:
+        return _stages(change.auditors[name] for change in changes if change.kind in kinds)
+
+    own = [audit for audit in audits if audit.auditor == name]
+    return AuditorFigures(
+        planted=of_kinds(*PLANTED),
+        harmless=of_kinds(*HARMLESS),
+        kinds={kind: of_kinds(kind) for kind in (*PLANTED, *HARMLESS)},
+        sound=_stages(_alarm(audit) for audit in own if not audit.variant),
+        untouched=_stages(_alarm(audit) for audit in own if audit.variant),
+    )
+
+
+def _alarm(audit: Untouched) -> Catch:
+    upheld = [flag.severity for flag in audit.flags if flag.status == "upheld"]
+    return Catch(
+        unanswered=audit.unanswered,
+        listed=bool(audit.flags),
+        upheld=bool(upheld),
+        material="material" in upheld,
+    )
+
+
+def _stages(catches: Iterable[Catch]) -> Stages:
+    everything = list(catches)
+    answered = [catch for catch in everything if catch.unanswered is None]
+    return Stages(
+        listed=rate_of(catch.listed for catch in answered),
+        upheld=rate_of(catch.upheld for catch in answered),
+        material=rate_of(catch.material for catch in answered),
+        unanswered=len(everything) - len(answered),
+    )
+
+
+def judge_figures(
+    name: str, criteria: Sequence[JudgedCriterion], rubric_sizes: Sequence[int]
+) -> JudgeFigures:
+    def errors(case: Case) -> Errors:
+        marks = [(each.judges[name].passed, each.met) for each in criteria if each.case == case]
+        wrong = rate_of(passed != met for passed, met in marks if passed is not None)
+        return Errors(**dict(wrong), unanswered=len(marks) - wrong.of)
+
+    def chance(rate: float) -> float:
+        return fmean((1 - rate) ** size for size in rubric_sizes)
+
+    fails, all_pass = errors("sound"), None
+    if fails.rate is not None and fails.interval:
+        low, high = fails.interval
+        all_pass = AllPass(
+            criteria=fmean(rubric_sizes), chance=chance(fails.rate), interval=(chance(high), chance(low))
+        )
+    return JudgeFigures(
+        false_fails=fails,
+        false_fails_respelt=errors("respelt"),
+        false_passes=errors("removed"),
+        false_passes_with_note=errors("removed_with_note"),
+        all_pass=all_pass,
+    )

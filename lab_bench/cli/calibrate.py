@@ -1,0 +1,86 @@
+"""`lab-bench calibrate`."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Exit, Option
+
+from lab_bench.cli import options as o
+
+_REASONS_SHOWN = 8
+
+
+def calibrate(
+    data: Annotated[
+        Path, Argument(metavar="TASKS|LABELS.jsonl", help="A folder of tasks, or a file of labelled work.")
+    ],
+    as_json: Annotated[bool, Option("--json", help="Print every figure and every case as JSON.")] = False,
+    answers: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="Sound work as <task id>/<file>, in place of each task's model_answer/."),
+    ] = None,
+    variants: Annotated[
+        int | None,
+        Option(metavar="N", min=1, max=100, help="Variants of each deliverable. The default is 3."),
+    ] = None,
+    limit: Annotated[
+        int | None, Option(metavar="N", min=1, help="Only a sample of N labelled items.")
+    ] = None,
+    seed: Annotated[int, Option(metavar="N", help="Chooses the variants or the sample.")] = 0,
+    only: Annotated[
+        Literal["audit", "rubric"] | None, Option(help="Measure only the auditors, or only the judges.")
+    ] = None,
+    out: Annotated[
+        str | None, Option(metavar="DIR", help="Where answers are kept. Give the same one again to resume.")
+    ] = None,
+    area: o.Area = None,
+    tag: o.Tag = None,
+    id: o.Id = None,
+    skip_unscorable: o.SkipUnscorable = False,
+    profile: o.Profile = None,
+    judge: o.Judge = None,
+    auditors: Annotated[
+        list[str] | None, Option("--auditor", metavar="M", help="Replaces the auditor. Repeatable.")
+    ] = None,
+    criteria_per_call: o.CriteriaPerCall = None,
+    prices: o.Prices = None,
+    facts: o.Facts = None,
+    max_cost: o.MaxCost = None,
+) -> None:
+    """Measure the judges and auditors, on planted errors or on labelled work."""
+    given = dict(locals())
+    import anyio
+
+    from lab_bench.calibration.command import Calibrator, Request
+    from lab_bench.calibration.terminal import print_calibration, printable
+    from lab_bench.cli.conduct import options_of, warn
+
+    names = [name.strip() for typed in auditors or () for name in typed.split(",") if name.strip()]
+    request = Request(data, options_of(given), names, only, answers, variants, limit, seed, out, max_cost)
+    calibrator = Calibrator(request, warn)
+    budget, folder = calibrator.budget, calibrator.out
+    resume = [f"To make only the missing calls, run the same command with --out {folder}"] if folder else []
+    try:
+        result = anyio.run(calibrator.run)
+    except KeyboardInterrupt:
+        warn(" ".join(["Interrupted.", *resume]))
+        raise Exit(130) from None
+
+    if as_json:
+        print(json.dumps(result.model_dump(mode="json"), indent=2, ensure_ascii=False))
+    else:
+        print_calibration(result)
+        print(f"Every case: {folder / 'calibration.json' if folder else 'add --json'}")
+    if budget.cap is not None:
+        warn(
+            f"{'Stopped at the spending cap. ' * budget.stopped}Spent ${budget.spent:,.2f} of ${budget.cap:,.2f}."
+        )
+    if result.unanswered:
+        reasons = [f"  {printable(reason)} ({count:,})" for reason, count in result.unanswered.items()]
+        warn(
+            "\n".join(
+                ["Some cases are unanswered, and count in no figure:", *reasons[:_REASONS_SHOWN], *resume]
+            )
+        )
+        raise Exit(1)
