@@ -14,6 +14,7 @@ from lab_bench.taskset.model import Criterion, LabTask, TaskFile, TaskSpec, area
 from lab_bench.taskset.parse import MAX_BYTES
 from lab_bench.taskset.problems import Problem, Problems, printable, some
 from lab_bench.taskset.spec import validated, with_deliverables
+from lab_bench.text.quotes import fold
 
 MAX_ERRORS_SHOWN = 50
 
@@ -201,6 +202,11 @@ class _Loader:
                             criterion.id,
                         )
             self._report_broken_members(matter)
+            for other, members in self._matters.items():
+                if other and other != matter and fold(other) == fold(matter):
+                    Problems(members[0].id, members[0].file, self.problems).error(
+                        "matter", f'is "{other}", and another task has "{matter}". Spell one matter one way.'
+                    )
 
     def _report_broken_members(self, matter: str) -> None:
         """A file that can't be parsed would otherwise drop out of its matter unnoticed."""

@@ -6,6 +6,7 @@ Every YAML scalar stays the text that was typed, and the records convert it. So 
 
 import json
 import re
+import unicodedata
 from pathlib import Path
 
 import yaml
@@ -31,7 +32,7 @@ def parse_task_file(path: Path) -> dict[str, object]:
         if path.stat().st_size > MAX_BYTES:
             raise ParseError(f"is larger than the limit of {MAX_BYTES:,} bytes. Split the task.")
         data = path.read_bytes()
-        text = data.decode(json.detect_encoding(data))
+        text = unicodedata.normalize("NFC", data.decode(json.detect_encoding(data)))
     except OSError as error:
         raise ParseError(f"can't be read ({error.strerror}).") from error
     except UnicodeDecodeError as error:
@@ -87,7 +88,7 @@ def _yaml(text: str) -> object:
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
         raise ParseError(
-            f"{line}is not valid YAML ({error.problem}). Indent with spaces, and put quotation marks around "
+            f"{line}is not valid YAML ({error.problem}). Use plain spaces, not tabs or no-break ones, and put quotation marks around "
             "text that holds a colon or starts with a quotation mark."
         ) from error
     except yaml.YAMLError as error:

@@ -77,7 +77,7 @@ def test_traced_figures_and_statements_that_are_no_claims_are_not_listed(audited
         ("The Escrow Amount is $490,000.", "$4,900,000 × 10%"),
         ("The annual rent is $220,800.", "$18,400 × 12"),
         ("The $250,000 deposit is 5.1% of the $4,900,000 price.", "$250,000 ÷ $4,900,000"),
-        (f"{CLAIMS}\n| Total | $842,245 |", "$412,300 + $275,150 + $96,020 + $58,775"),
+        (f"{CLAIMS}\n| Total | $842,245 |", "total of its column"),
         ("The creditors' claims come to $842,245.", "$412,300 + $275,150 + $96,020 + $58,775"),
         (
             "Closing is on June 30, 2025, so a claim must be notified by August 29, 2025.",
@@ -180,6 +180,15 @@ def test_coincidence_does_not_clear_an_error_among_many_round_figures(document):
         work = [*lines[:5], f"The {items[5]} charge is ${wrong:,}.", *lines[6:]]
         result = audit([document("\n".join(work))], [document("\n".join(lines), "source.txt")])
         assert upheld(result) == [("contradiction", "material")], result.flags
+
+
+def test_a_long_column_with_credits_adds_up(document):
+    values = [(-1 if n % 9 == 0 else 1) * (1000 + 37 * n) for n in range(300)]
+    rows = "\n".join(
+        ["| Item | Sum |", *(f"| Invoice | {'-' * (value < 0)}${abs(value):,} |" for value in values)]
+    )
+    result = audit([document(f"{rows}\n| Total | ${sum(values):,} |")], [document(rows, "ledger.md")])
+    assert [flag.status for flag in result.flags] == ["dismissed"]
 
 
 def test_nothing_to_compare_gives_no_error(document):

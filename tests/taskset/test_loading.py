@@ -214,6 +214,8 @@ def test_a_matter_is_known_whole_and_its_criteria_must_agree(tmp_path, write, cr
     assert load_tasks(tmp_path, ids=["m/1"])[0].matter_tasks == ("m/1", "m/2")
     write("m/2", matter="M", criteria=[criterion(), criterion("K", kind="consistency", title="Other")])
     assert "has another consistency criterion" in refusal(tmp_path, ids=["m/1"])
+    write("m/2", matter="m ")
+    assert "Spell one matter one way" in refusal(tmp_path, ids=["m/1"])
     (tmp_path / "m/2/task.json").write_text('{"matter": "M",')
     assert "seems to belong to the selected matter" in refusal(tmp_path, ids=["m/1"])
 

@@ -77,6 +77,15 @@ class Mention:
         return self.figure.unit if isinstance(self.figure, Amount) else self.figure.precision
 
     @cached_property
+    def key(self) -> tuple[str, str, float]:
+        """Equal for repeats of one figure."""
+        return self.kind, "" if self.kind == "quantity" else self.unit, self.value
+
+    @property
+    def is_negative(self) -> bool:
+        return bool(re.search(r"[-−(]\s?$", self.before)) or "(" in self.figure.text
+
+    @cached_property
     def context(self) -> dict[str, float]:
         """The words that say what the figure is, each weighted by how near it stands."""
         weights: dict[str, float] = {}

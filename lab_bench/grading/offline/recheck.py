@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from lab_bench.documents.model import Document
 from lab_bench.grading.evidence import evidence_at
@@ -35,10 +36,6 @@ MAX_PLACES = 6
 _Key = tuple[str, str, float]
 
 
-def _key(mention: Mention) -> _Key:
-    return mention.kind, "" if mention.kind == "quantity" else mention.unit, mention.value
-
-
 def figure_findings(deliverables: Sequence[Document], sources: Sequence[Document]) -> list[Finding]:
     return _Recheck(deliverables, sources).findings()
 
@@ -48,18 +45,18 @@ class _Recheck:
         self._record = Figures(mention for source in sources for mention in mentions_of(source))
         self._work = Figures(mention for document in deliverables for mention in mentions_of(document))
         drafts = {id(document) for document in deliverables if is_draft(document)}
-        own_dates = {_key(mention) for mention in self._work.mentions if is_own_date(mention)}
+        own_dates = {mention.key for mention in self._work.mentions if is_own_date(mention)}
         self._open: dict[_Key, list[Mention]] = defaultdict(list)
         """The occurrences of each figure that is neither traced nor explained yet."""
 
         traced: dict[tuple[object, ...], bool] = {}
         for mention in self._work.mentions:
-            if _key(mention) not in own_dates and is_claim(mention, draft=id(mention.document) in drafts):
+            if mention.key not in own_dates and is_claim(mention, draft=id(mention.document) in drafts):
                 spelling = (mention.kind, mention.unit, mention.values)
                 if spelling not in traced:
                     traced[spelling] = self._record.holds(mention)
                 if not traced[spelling]:
-                    self._open[_key(mention)].append(mention)
+                    self._open[mention.key].append(mention)
         self._listed = dict(self._open)
         self._tried: dict[tuple[Mention, tuple[Mention, ...]], Explanation] = {}
         self._doubted: dict[_Key, str] = {}
@@ -103,7 +100,7 @@ class _Recheck:
 
     def _is_sound(self, mention: Mention) -> bool:
         """Whether a figure of the work is traced or explained. A proposed one is neither."""
-        key = _key(mention)
+        key = mention.key
         return key not in self._open and (key in self._listed or self._record.holds(mention))
 
     def _dismissal(self, claim: Mention) -> str | None:
@@ -112,7 +109,9 @@ class _Recheck:
             return f"It is {exact.figure.text}, rounded."
         if self._is_computed(claim):
             return f"It is the value of the formula {claim.statement.result_of.strip()}."
-        rival = self._rivals[_key(claim)]
+        if (total := self._column_total(claim)) is not None and abs(total - claim.value) <= 1:
+            return "It is the total of its column."
+        rival = self._rivals[claim.key]
         limit = CHANCE_AGAINST_A_SOURCE if rival and rival[1].sure else CHANCE
         limit *= 1.5 if claim.kind == "date" else 1
         chance = 0.0
@@ -129,7 +128,7 @@ class _Recheck:
                 if not misused or _is_shown(claim, found, self._work):
                     return f"It can be worked out: {found.working}."
             if found.working and chance <= CHANCE_TO_SPARE and circle <= 4:
-                self._doubted[_key(claim)] = found.working
+                self._doubted[claim.key] = found.working
             if chance > limit and circle >= 2:
                 break
         if claim.kind == "period" and not (rival and rival[1].sure):
@@ -153,7 +152,7 @@ class _Recheck:
         if not rounded and grain_of(claim) <= 1:
             tolerance = min(tolerance, 0.5)
         near = set(self._work.around(claim, 3))
-        rival = self._rivals[_key(claim)]
+        rival = self._rivals[claim.key]
         for figures in (self._record, self._work):
             for other in figures.between(claim.value - tolerance, claim.value + tolerance):
                 if (
@@ -172,17 +171,13 @@ class _Recheck:
         return None
 
     def _is_known(self, mention: Mention, figures: Figures) -> bool:
-        return figures is self._record or _key(mention) not in self._open
+        return figures is self._record or mention.key not in self._open
 
     def _operands(self, claim: Mention, also: set[_Key]) -> Iterator[tuple[Mention, ...]]:
         """Ever wider circles of figures that the claim may have been worked out from."""
 
         def usable(mentions: list[Mention]) -> tuple[Mention, ...]:
-            known = [
-                m
-                for m in mentions
-                if _key(m) != _key(claim) and (_key(m) not in self._open or _key(m) in also)
-            ]
+            known = [m for m in mentions if m.key != claim.key and (m.key not in self._open or m.key in also)]
             known = [m for m in known if not m.statement.formula or m.value <= 1000 or self._is_sound(m)]
             nearest = sorted(known, key=lambda m: abs(m.figure.start - claim.figure.start))[:MAX_OPERANDS]
             return tuple(sorted(nearest, key=lambda m: m.figure.start))
@@ -252,28 +247,34 @@ class _Recheck:
         source = evidence_at(other.document, _row_span(other)) if other else None
         return Ruling("upheld", reasoning, "contradiction", "material" if rival.material else "minor", source)
 
-    def _wrong_total(self, claim: Mention) -> Ruling | None:
+    def _column_total(self, claim: Mention) -> float | None:
+        """For a row labelled as a total under an unbroken column of figures: what they add up to."""
         if not (claim.kind == "quantity" and _is_total(claim)):
             return None
-        above = [m for m in self._work.column(claim) if m.figure.start < claim.figure.start]
-        if len(above) < 2 or any(
-            _is_total(m) or _key(m) in self._open or m.kind != "quantity" for m in above
-        ):
+        above = [m for m in self._work.column(claim) if m.figure.start < claim.figure.start and not m.is_year]
+        if len(above) < 2 or claim.statement.unit - above[0].statement.unit != len(above):
             return None
-        rows = [m.statement.unit for m in (*above, claim)]
-        total = sum(m.value for m in above)
-        if rows[-1] - rows[0] != len(above) or not total or abs(claim.value / total - 1) > 0.25:
+        if any(_is_total(m) or m.kind != "quantity" for m in above):
             return None
+        taken_off = [m.is_negative or bool(words.DEDUCTION.search(m.statement.row_label)) for m in above]
+        return abs(sum(-m.value if minus else m.value for m, minus in zip(above, taken_off, strict=True)))
+
+    def _wrong_total(self, claim: Mention) -> Ruling | None:
+        total = self._column_total(claim)
+        if not total or abs(claim.value / total - 1) > 0.25:
+            return None
+        if any(m.key in self._open and m.key != claim.key for m in self._work.column(claim)):
+            return None  # The error may be in that row instead.
         severity: Severity = "material" if abs(claim.value / total - 1) >= MATERIAL_SHARE else "minor"
         return Ruling("upheld", f"The figures above it add up to {total:,.2f}.", "contradiction", severity)
 
     def _cause(self, key: _Key, errors: set[_Key]) -> tuple[_Key, str] | None:
         """The misstated figure that this one was worked out from."""
         claim = self._open[key][0]
-        for operands in self._operands(claim, errors):
-            if any(_key(m) in errors for m in operands):
+        for operands in islice(self._operands(claim, errors), 5):
+            if any(m.key in errors for m in operands):
                 found = explain(claim, operands, rounded=False, simple=True)
-                wrong = [_key(m) for m in found.operands if _key(m) in errors]
+                wrong = [m.key for m in found.operands if m.key in errors]
                 if wrong and found.chance <= CHANCE:
                     return wrong[0], found.working
         return None
@@ -283,17 +284,18 @@ def _is_shown(claim: Mention, found: Explanation, work: Figures) -> bool:
     """Whether the work shows the calculation: it uses nearly every figure of the sentence, row or column."""
     used = {m.value for m in found.operands}
     paragraph = work.around(claim, 0)
-    for shown in (
-        [m for m in paragraph if m.statement == claim.statement],
-        paragraph,
-        work.around(claim, 2),
-        [m for m in work.column(claim) if m.figure.start < claim.figure.start and claim.in_cell],
-    ):
-        kinds = {m.kind for m in found.operands}
-        values = {m.value for m in shown if m.kind in kinds and not m.is_year} - {claim.value}
-        if used <= values and len(values) <= len(used) + (found.chance <= 0.25):
-            return True
-    return False
+    circles = [[m for m in paragraph if m.statement == claim.statement], paragraph]
+    if claim.in_cell:
+        circles.append([m for m in work.column(claim) if m.figure.start < claim.figure.start])
+    kinds = {m.kind for m in found.operands}
+
+    def values(circle: list[Mention]) -> set[float]:
+        return {m.value for m in circle if m.kind in kinds and not m.is_year} - {claim.value}
+
+    spare = found.chance <= CHANCE
+    if any(used <= shown and len(shown) <= len(used) + spare for shown in map(values, circles)):
+        return True
+    return len(used) == 2 and used == values(work.around(claim, 2))
 
 
 def _is_total(mention: Mention) -> bool:

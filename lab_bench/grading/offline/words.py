@@ -69,6 +69,7 @@ COMPUTED = _cues(
 """Near a figure: the writer may have worked it out."""
 
 TOTAL = _cues(r"(?:sub-?)?totals?|sum", r"合计|总计|小计")
+DEDUCTION = _cues(r"less|minus|deduct\w*", r"减|扣除")
 
 OPERATIVE = _cues(r"shall|hereby|agrees?|hereunder|hereof", r"应当|不得|本协议|本合同")
 RECITAL = _cues(r"whereas|dated as of|entered into", r"鉴于")
