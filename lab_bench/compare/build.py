@@ -131,7 +131,7 @@ def _notes(
     if decision.points.direction != "unclear" and not decision.carries_over:
         notes.append("The change in points holds for these tasks. Too few moved together to know of others.")
     if effects and decision.verdict == "no clear change":
-        notes.append("The side effects may be noise too. Repeats would tell.")
+        notes.append("The side effects may be noise too. Read them, or add repeats.")
     if old.vetoes:
         matters = list(dict.fromkeys(veto.matter for veto in old.vetoes.values()))
         notes.append(f"The base version is vetoed for its inconsistency on {listed(matters)}.")
@@ -160,7 +160,9 @@ def versions_in(runs: Sequence[str]) -> list[Row]:
     """
     versions = [(run, row) for run in runs for row in load_rows([run])]
     names = Counter(row.name for _, row in versions)
-    return [row if names[row.name] == 1 else replace(row, name=f"{run}: {row.name}") for run, row in versions]
+    return [
+        row if names[row.name] == 1 else replace(row, name=f"{row.name} in {run}") for run, row in versions
+    ]
 
 
 def history_of(

@@ -51,7 +51,7 @@ def _span(span: Span | None, *, rate: bool = False, signed: bool = False) -> str
         return UNKNOWN
     show = percent if rate else trimmed
     ends = dict.fromkeys((span.low, span.high))
-    return " to ".join(("+" if signed and end > 0 else "") + show(end) for end in ends)
+    return " to ".join(("+" if signed and end > 0 else "") + show(end).replace("-", "−") for end in ends)
 
 
 def _less(new: Span | None, base: Span | None) -> Span | None:
@@ -65,7 +65,7 @@ def _points(version: Version) -> str:
 def _tested(change: str, shift: Shift) -> str:
     if shift.p_value is None or shift.change.low <= 0 <= shift.change.high:
         return change
-    return f"{change} (p {'< 0.001' if shift.p_value < 0.001 else f'= {shift.p_value:.3f}'})"
+    return f"{change} (p {'< 0.001' if shift.p_value < 0.001 else f'= {shift.p_value:.2g}'})"
 
 
 def summary(comparison: Comparison) -> list[tuple[str, str, str, str]]:
@@ -86,7 +86,11 @@ def summary(comparison: Comparison) -> list[tuple[str, str, str, str]]:
         ("Turns per task", "turns", trimmed),
     ):
         was, became = getattr(base, name), getattr(new, name)
-        moved = UNKNOWN if None in (was, became) else ("+" if became > was else "") + show(became - was)
+        moved = (
+            UNKNOWN
+            if None in (was, became)
+            else ("+" if became > was else "") + show(became - was).replace("-", "−")
+        )
         if name == "material_per_task" and moved != UNKNOWN:
             moved = _tested(moved, comparison.material)
         if (was, became) != (None, None):

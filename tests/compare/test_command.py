@@ -20,7 +20,6 @@ from tests.support.runs import (
     make_tasks,
     with_consistency,
     write_log,
-    write_run,
 )
 
 A, B = TASKS = [make_task("x/a", 6), make_task("x/b", 6)]
@@ -270,9 +269,9 @@ def test_a_models_text_stays_text_in_every_form(version, tmp_path):
 
 
 def test_markdown_fits_in_a_pull_request_comment():
-    tasks = make_tasks(40, criteria=(14, 14))
-    write_run("v1", tasks, skill=0.2)
-    write_run("v2", tasks, seed=1)
+    tasks = make_tasks(25, criteria=(12, 12))
+    write_log("v1", [make_result(task, **failing(*range(12))) for task in tasks])
+    write_log("v2", [make_result(task) for task in tasks])
     text = run("v1", "v2", "--markdown").stdout
     assert 50_000 < len(text) < 65_536
     assert "more tasks changed" in text
