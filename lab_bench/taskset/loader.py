@@ -202,10 +202,10 @@ class _Loader:
                             criterion.id,
                         )
             self._report_broken_members(matter)
-            for other, members in self._matters.items():
-                if other and other != matter and fold(other) == fold(matter):
+            for spelt, members in self._matters.items():
+                if spelt and spelt != matter and fold(spelt) == fold(matter):
                     Problems(members[0].id, members[0].file, self.problems).error(
-                        "matter", f'is "{other}", and another task has "{matter}". Spell one matter one way.'
+                        "matter", f'is "{spelt}", and another task has "{matter}". Spell one matter one way.'
                     )
 
     def _report_broken_members(self, matter: str) -> None:

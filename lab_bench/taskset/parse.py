@@ -88,8 +88,8 @@ def _yaml(text: str) -> object:
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
         raise ParseError(
-            f"{line}is not valid YAML ({error.problem}). Use plain spaces, not tabs or no-break ones, and put quotation marks around "
-            "text that holds a colon or starts with a quotation mark."
+            f"{line}is not valid YAML ({error.problem}). Use plain spaces, not tabs or no-break ones. "
+            "Put quotation marks around text that holds a colon or starts with a quotation mark."
         ) from error
     except yaml.YAMLError as error:
         raise ParseError(f"is not valid YAML ({str(error).splitlines()[0]}).") from error
