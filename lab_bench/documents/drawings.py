@@ -63,7 +63,8 @@ class Drawings:
         return lines
 
     def _runs(self, paragraph: Element) -> str:
-        parts, links = [], {}
+        parts: list[str] = []
+        links: dict[str, None] = {}
         for child in paragraph:
             if child.tag == A + "br":
                 parts.append("\n")

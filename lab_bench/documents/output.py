@@ -9,8 +9,10 @@ from lab_bench.documents.model import Block, Document, View
 MERGED = "[merged]"
 """Stands in a table cell that is covered by its neighbour, so that a figure is counted once."""
 
-# Control characters would reach a terminal; the others are invisible and defeat a search for a quote.
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u2060\ufeff\ud800-\udfff\ufffe\uffff]")
+# Control characters and colour codes would reach a terminal; the others are invisible and defeat a search for a quote.
+_INVISIBLE = re.compile(
+    "\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u2060\ufeff\ud800-\udfff\ufffe\uffff]"
+)
 _LINE_BREAK = re.compile("\r\n?|[\x0b\x0c\u2028\u2029]")
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 

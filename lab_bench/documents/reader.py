@@ -19,7 +19,7 @@ _CONVERTERS = {
     ".json": "json",
     ".pdf": "pdf",
 }
-_ONE_VIEW = frozenset({"xlsx", "pptx", "pdf", "text", "markdown", "csv", "json"})
+_ONE_VIEW = frozenset({"xlsx", "pptx", "text", "markdown", "csv", "json"})
 
 _ZIP, _OLE, _PDF = "a zip archive", "an old binary Office file", "a PDF"
 _SIGNATURES = {

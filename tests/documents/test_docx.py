@@ -155,7 +155,10 @@ def test_numbering_fields_are_counted():
 
 def test_old_form_fields_show_their_state():
     box = '<w:ffData><w:checkBox><w:default w:val="0"/>{}</w:checkBox></w:ffData>'
-    menu = '<w:ffData><w:ddList><w:result w:val="1"/><w:listEntry w:val="Ohio"/><w:listEntry w:val="Utah"/></w:ddList></w:ffData>'
+    menu = (
+        '<w:ffData><w:ddList><w:result w:val="1"/>'
+        '<w:listEntry w:val="Ohio"/><w:listEntry w:val="Utah"/></w:ddList></w:ffData>'
+    )
     ticked, clear = (field("FORMCHECKBOX", form=box.format(state)) for state in ("<w:checked/>", ""))
     assert read(paragraph(ticked, " Yes ", clear, " No ", field("FORMDROPDOWN", form=menu))) == [
         "☒ Yes ☐ No Utah"
@@ -166,7 +169,10 @@ def test_content_controls_show_the_choice_and_mark_a_prompt():
     def control(settings, content):
         return f"<w:sdt><w:sdtPr>{settings}</w:sdtPr><w:sdtContent>{content}</w:sdtContent></w:sdt>"
 
-    menu = '<w:dropDownList w:lastValue="u"><w:listItem w:value="o"/><w:listItem w:displayText="Utah" w:value="u"/></w:dropDownList>'
+    menu = (
+        '<w:dropDownList w:lastValue="u"><w:listItem w:value="o"/>'
+        '<w:listItem w:displayText="Utah" w:value="u"/></w:dropDownList>'
+    )
     box = '<w14:checkbox><w14:checked w14:val="1"/></w14:checkbox>'
     controls = [(menu, run("Utah")), (menu, ""), (box, run("R")), ("<w:showingPlcHdr/>", run("Choose"))]
     assert read("".join(paragraph(control(*c)) for c in controls)) == [
@@ -196,12 +202,18 @@ def test_an_equation_keeps_its_structure():
 
 def test_a_text_box_is_read_once_after_its_sentence():
     box = f"<w:pict><w:txbxContent>{paragraph('Key date')}</w:txbxContent></w:pict>"
-    both = f"<w:r><mc:AlternateContent><mc:Choice>{box}</mc:Choice><mc:Fallback>{box}</mc:Fallback></mc:AlternateContent></w:r>"
+    both = (
+        f"<w:r><mc:AlternateContent><mc:Choice>{box}</mc:Choice>"
+        f"<mc:Fallback>{box}</mc:Fallback></mc:AlternateContent></w:r>"
+    )
     assert read(paragraph("Rent is ", both, "due.")) == ["Rent is due.", "[text box: Key date]"]
 
 
 def test_headers_are_read_once_and_only_where_word_shows_them():
-    references = '<w:headerReference w:type="default" r:id="header1"/><w:headerReference w:type="first" r:id="header2"/>'
+    references = (
+        '<w:headerReference w:type="default" r:id="header1"/>'
+        '<w:headerReference w:type="first" r:id="header2"/>'
+    )
     body = paragraph("Body", properties=f"<w:sectPr>{references}</w:sectPr>")
     watermark = paragraph('<w:r><w:pict><v:shape><v:textpath string="DRAFT"/></v:shape></w:pict></w:r>')
     parts = {"header1": watermark, "header2": paragraph("Letterhead")}

@@ -47,6 +47,7 @@ def test_json_keeps_its_numbers_and_shows_its_accents():
 
 def test_control_characters_never_reach_the_text():
     assert lines(docx(paragraph("in&#173;dem&#8203;nity&#155;")), "a.docx") == ["indemnity"]
+    assert lines(f"\x1b[1;32m{FRENCH * 5}\x1b[0m".encode(), "a.txt") == [FRENCH * 5]
 
 
 def test_html_reads_as_a_browser_shows_it():
@@ -117,7 +118,8 @@ def test_a_body_with_a_missing_or_wrong_charset_is_decoded(charset, encoding):
 
 
 def test_sloppy_headers_are_kept_as_written():
-    raw = "To: Okoro, Dana <d@x.example>; René (CFO)\nDate: 4 March\nSubject: =?utf-8?q?R=C3=A9?=\n =?utf-8?q?sum=C3=A9?=\n\nHi"
+    raw = "To: Okoro, Dana <d@x.example>; René (CFO)\nDate: 4 March\n"
+    raw += "Subject: =?utf-8?q?R=C3=A9?=\n =?utf-8?q?sum=C3=A9?=\n\nHi"
     assert lines(raw.encode(), "a.eml") == [
         "To: Okoro, Dana <d@x.example>; René (CFO)",
         "Date: 4 March",

@@ -64,7 +64,8 @@ def test_a_table_keeps_wrapped_cells_whole_and_in_their_rows(ruled):
         grid.drawOn(canvas, 72, 630)
 
     assert text(draw).endswith(
-        "Closing: | Lender | Terms | Sum | | Tern Capital Partners | Repayable on a change of control | $4 | | Elm | | $7 |"
+        "Closing: | Lender | Terms | Sum | "
+        "| Tern Capital Partners | Repayable on a change of control | $4 | | Elm | | $7 |"
     )
 
 
