@@ -45,7 +45,8 @@ class Calibrator:
     """Once it is made, the input is known to be good and the graders are connected."""
 
     def __init__(self, request: Request, say: Callable[[str], None]) -> None:
-        self._request, self._say = request, lambda text: say(printable(text))
+        self._request = request
+        self._say: Callable[[str], None] = lambda text: say(printable(text))
         self._sound: list[Sound] = []
         self._items: list[Item] = []
         if not request.data.exists():
@@ -61,11 +62,11 @@ class Calibrator:
             audit, rubric = any(audits), not all(audits)
 
         # A grader that is not examined needs no key.
-        names = (list(dict.fromkeys(request.auditors)) or [None]) if audit else [OFFLINE]
+        names = dict.fromkeys((request.auditors or [""]) if audit else [OFFLINE])
         options = request.options.model_copy(
             update={"batch": False} | ({} if rubric else {"judges": (OFFLINE,)})
         )
-        seated = [seat(options.model_copy(update={"auditor": name})) for name in names]
+        seated = [seat(options.model_copy(update={"auditor": name or None})) for name in names]
         bench, prices = seated[0]
         bench = bench if rubric else replace(bench, judges=())
         auditors = [each.auditor for each, _ in seated if audit]

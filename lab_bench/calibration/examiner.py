@@ -59,7 +59,8 @@ class Examiner:
         journal: Journal | None,
     ) -> None:
         self.bench, self.judges, self.auditors, self._prices = bench, bench.judges, tuple(auditors), prices
-        self._new_session = partial(Session, journal and journal.known, journal and journal.save, budget)
+        known, save = (journal.known, journal.save) if journal else (None, None)
+        self._new_session = partial(Session, known, save, budget)
         self._sessions: dict[tuple[Role, str], Session] = {}
         self.faults = Counter[str]()
         """How many answers are missing, by grader and reason."""

@@ -159,8 +159,8 @@ async def calibrate_on_tasks(
 
     async def examine(work: Sound) -> _TaskTrial:
         trial = _TaskTrial(examiner, work, f"{seed}/{work.task.id}", variants)
-        jobs = [(partial(trial.audit, library), examiner.auditors), (trial.judge, examiner.judges)]
-        await together(*(job for job, seats in jobs if seats))
+        audits = [partial(trial.audit, library)] if examiner.auditors else []
+        await together(*audits, *([trial.judge] if examiner.judges else []))
         done(work.task.id)
         return trial
 

@@ -131,10 +131,11 @@ def _other_side(tracing: Tracing, sentence: Passage, source: Passage) -> Iterato
     if len(tracing.parties) < 2 or _MUTUAL.search(source.text) or _MUTUAL.search(sentence.text):
         return
     acts = _CHINESE_ACTS if sentence.chinese else _ACTS
+    section = " ".join(line.text for line in tracing.lines if line.heading == sentence.heading)
     for old in tracing.parties:
-        new = next(name for name in tracing.parties if name != old)
+        new = max((name for name in tracing.parties if name != old), key=section.count)
         match = re.search(re.escape(old) + acts, sentence.text)
-        if match and new not in sentence.text and not sentence.quotes(match.start()):
+        if match and new in section and new not in sentence.text and not sentence.quotes(match.start()):
             why = f"This is said of {old} alone, and not of {new}."
             yield Change("party", sentence, match.start(), match.end(), new, why, source)
 
