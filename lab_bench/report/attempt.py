@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from lab_bench.grading.model import Panel, Ungraded, Verdict
 from lab_bench.records import digest
 from lab_bench.report.files import Files
-from lab_bench.report.highlight import gravity, stretches, tone
+from lab_bench.report.highlight import gravity, paragraphs, tone
 from lab_bench.report.page import site_page
 from lab_bench.results.leaderboard import AttemptFigures
 from lab_bench.results.metrics import attempt_metrics
@@ -63,6 +63,8 @@ def attempt_page(
     rulings = standing_rulings(result) if grade.outcome == "submitted" else {}
     quoted = [flag.source.file for flag in flags if flag.source]
     quoted += [passage.file for criterion in spec.criteria for passage in criterion.rests_on]
+    flagged = [flag.claim.file for flag in flags if flag.status == "upheld"]
+    worst_first = sorted(grade.deliverables, key=lambda file: [*flagged, file.name].index(file.name))
     matter = grade.consistency
     return site_page(
         "attempt.html",
@@ -81,7 +83,7 @@ def attempt_page(
             if flag.status not in ("merged", "set_aside")
             and (ruling := rulings.get(flag_subject(result, flag)))
         },
-        texts=[(file, stretches(file, flags)) for file in grade.deliverables],
+        texts=[(file, paragraphs(file, flags)) for file in worst_first],
         deliverables={name: files.add(name, data) for name, data in submitted.items()},
         sources=files.sources(result.task, quoted),
         work=_by_state(result, spec.criteria_of("work"), grade.panel, rulings),

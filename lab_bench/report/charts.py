@@ -92,7 +92,7 @@ class Chart(Record):
 
 def family_colours(rows: Sequence[Standing]) -> dict[str | None, str]:
     families = sorted({row.family for row in rows if row.family})
-    return {None: _NO_FAMILY, **dict(zip(families, cycle(_FAMILIES)))}
+    return {None: _NO_FAMILY if families else _INDIGO[0], **dict(zip(families, cycle(_FAMILIES)))}
 
 
 def charts_of(rows: Sequence[Standing], colours: dict[str | None, str]) -> dict[str, Chart]:

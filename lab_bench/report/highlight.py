@@ -1,7 +1,8 @@
 """Cut a deliverable's text where flags begin and end, so that overlapping ones can all be shown."""
 
+import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from lab_bench.grading.model import DeliverableText, Flag
@@ -30,8 +31,36 @@ class Stretch:
     ending: tuple[Flag, ...]
 
 
-def stretches(file: DeliverableText, flags: Iterable[Flag]) -> list[Stretch]:
-    """Joined, they are the whole text."""
+@dataclass(frozen=True)
+class Paragraph:
+    """One line of the text."""
+
+    stretches: list[Stretch]
+
+    @property
+    def kind(self) -> str:
+        """How to set it, going by the reader's marks. Its characters are shown as they are."""
+        text = "".join(stretch.text for stretch in self.stretches)
+        if re.match(r"#{1,6} |\[(sheet|slide)\b", text):
+            return "title"
+        return "cells" if re.match(r"\||[A-Z]{1,3}\d+: ", text) else "prose"
+
+
+def paragraphs(file: DeliverableText, flags: Iterable[Flag]) -> list[Paragraph]:
+    """With a line break between each two, they are the whole text."""
+    found = [Paragraph([])]
+    for stretch in _stretches(file, flags):
+        lines = stretch.text.split("\n")
+        for n, line in enumerate(lines):
+            if n:
+                found.append(Paragraph([]))
+            starting = stretch.starting if n == 0 else ()
+            ending = stretch.ending if n == len(lines) - 1 else ()
+            found[-1].stretches.append(replace(stretch, text=line, starting=starting, ending=ending))
+    return found
+
+
+def _stretches(file: DeliverableText, flags: Iterable[Flag]) -> list[Stretch]:
     spans = [
         (flag, *flag.claim.span)
         for flag in sorted(flags, key=gravity)

@@ -71,6 +71,7 @@ def _write_pages(site: Path, board: Leaderboard) -> None:
         "colours": colours,
         "HEADLINE": HEADLINE,
         "TITLES": TITLES,
+        "best_ungated": partial(max, key=lambda row: row.span("all_pass").low),
         "attempt_file": attempt_file,
         "attempt_metrics": attempt_metrics,
     }

@@ -1,0 +1,144 @@
+"""What a report leaves in its folder."""
+
+import json
+
+import pandas as pd
+import pytest
+
+from lab_bench.errors import InputError
+from lab_bench.report import write_report
+from lab_bench.report.folder import DRAFT, MANIFEST
+from lab_bench.results.model import Result, Ruling
+from lab_bench.results.rulings import criterion_subject
+from tests.report.sites import changed, files_in, read, rewritten, task_with_sources, with_grade, words
+from tests.support.runs import (
+    MODELS,
+    PANEL,
+    START,
+    Subject,
+    make_result,
+    make_task,
+    with_consistency,
+    write_log,
+)
+
+MARKER = "zqxsecret"
+
+
+def marked_result(root, number, model, **how):
+    """A result with the marker in every text, id and file name."""
+    task = task_with_sources(
+        root, {f"{MARKER}.txt": MARKER.encode()}, id=f"tax/{MARKER}-{number}", extras=True
+    )
+    flags = [("upheld", "material"), ("dismissed", "minor"), ("set_aside", "minor")]
+    result = make_result(
+        task, failed=[{0, 2}, {0}, {0}], flags=flags, citations=["stitched"], seed=model, **how
+    )
+    (result,) = with_consistency([result], vetoed=[task.spec.matter])
+    files = [changed(f, text=f.text + MARKER, warnings=("",)) for f in result.grade.deliverables]
+    text = rewritten(with_grade(result, deliverables=tuple(files)), lambda key: f"{MARKER} {key}")
+    text = text.model_dump_json()
+    for name in ("memo.md", "Memo.md", "agreement.txt", "C-00", "K-1", "M-1", "Ready", "Draft", "Abbott"):
+        text = text.replace(name, MARKER + name)
+    result = Result.model_validate_json(text)
+    subject = criterion_subject(result, result.task.spec.criteria[0])
+    ruling = Ruling(subject=subject, decision=2, reviewer=MARKER, time=START, reason=MARKER, sampled=True)
+    return changed(result, rulings=(ruling,), attempt=changed(result.attempt, id=MARKER + result.attempt.id))
+
+
+def marked_runs(root):
+    local = changed(PANEL.auditor, name=f"hf//{MARKER}/w", model=f"hf//{MARKER}/w", settings={"key": MARKER})
+    other = changed(PANEL, auditor=local, judges=(*PANEL.judges[:2], local))
+    for model, graders in [*((model, PANEL) for model in MODELS), (MODELS[0], other)]:
+        results = [
+            marked_result(root / "tasks", number, model, graders=graders, outcome=outcome)
+            for number, outcome in enumerate(["submitted", "submitted", "no_deliverable", "incomplete"])
+        ]
+        subject = Subject(model=model, agent=f"./{MARKER}.sh", settings={"system_message": MARKER})
+        write_log(root / "runs", results, subject=subject, tasks_dir=str(root), profile=f"{MARKER}.yaml")
+    return root / "runs"
+
+
+def holding_the_marker(folder):
+    def contents(file):
+        return pd.read_parquet(file).to_csv() if file.suffix == ".parquet" else file.read_text("utf-8")
+
+    named = {str(path) for path in folder.rglob("*") if MARKER in path.name}
+    return named | {name for name in files_in(folder) if MARKER in contents(folder / name).lower()}
+
+
+def test_a_public_report_holds_no_private_text_even_over_a_private_one(tmp_path):
+    runs, out = marked_runs(tmp_path / MARKER), tmp_path / "out"
+    write_report([runs], out)
+    assert {"index.html", "graders.html", "flags.parquet", MANIFEST} <= holding_the_marker(out)
+    (out / DRAFT).mkdir()
+    (out / DRAFT / "left by a killed report").write_text(MARKER)
+
+    index, board = write_report([runs], out, public=True)
+    assert holding_the_marker(out) == set()
+    assert sorted(path.name for path in out.iterdir() if path.is_dir()) == ["assets", "rows"]
+    assert len(board.rows) == 4
+    assert words(read(index).find_class("privacy")[0]).startswith("Public")
+    graders = words(read(out / "graders.html"))
+    assert "Kappa" in graders
+    assert "hf/local" in graders
+
+
+@pytest.fixture
+def run(tmp_path):
+    write_log(tmp_path / "run", [make_result(make_task())])
+    return tmp_path / "run"
+
+
+def test_writing_again_leaves_no_stale_page_and_keeps_the_users_files(run, tmp_path):
+    out = tmp_path / "out"
+    write_report([run], out)
+    mine = {"notes.txt", f"rows/{next(out.glob('rows/*')).name}/mine.html", "assets/logo.svg"}
+    for name in mine:
+        (out / name).write_text("mine")
+    write_log(tmp_path / "other", [make_result(make_task("tax/other"))])
+
+    write_report([tmp_path / "other"], out)
+    write_report([tmp_path / "other"], tmp_path / "fresh")
+    assert files_in(out) == files_in(tmp_path / "fresh") | mine
+
+
+@pytest.mark.parametrize("name", ["index.html", "leaderboard.csv", "assets/site.css"])
+def test_a_file_that_is_not_ours_is_never_overwritten(run, tmp_path, name):
+    file = tmp_path / "out" / name
+    file.parent.mkdir(parents=True)
+    file.write_text("mine")
+    with pytest.raises(InputError, match="no lab-bench report wrote it"):
+        write_report([run], tmp_path / "out")
+    assert files_in(tmp_path / "out") == {name}
+    assert file.read_text() == "mine"
+
+
+def test_a_manifest_cannot_delete_outside_its_folder(run, tmp_path):
+    out, beside = tmp_path / "out", tmp_path / "beside.txt"
+    out.mkdir()
+    beside.write_text("mine")
+    (out / "link").symlink_to(tmp_path)
+    (out / MANIFEST).write_text(json.dumps({"files": ["../beside.txt", str(beside), "link/beside.txt"]}))
+    write_report([run], out)
+    assert beside.read_text() == "mine"
+
+
+def test_a_report_that_fails_leaves_the_last_one_whole(run, tmp_path):
+    out = tmp_path / "out"
+    write_report([run], out)
+    before = files_in(out)
+    (tmp_path / "facts.yaml").write_text("gpt-6-sol: {output_speed: fast}")
+    with pytest.raises(InputError, match=r"facts\.yaml"):
+        write_report([run], out, public=True, facts=tmp_path / "facts.yaml")
+    assert files_in(out) == before
+
+
+def test_a_deliverable_in_a_runs_own_report_is_not_taken_for_a_log(tmp_path):
+    result = make_result(make_task())
+    files = [
+        changed(result.grade.deliverables[0], name=n) for n in ("x.eval", "2026-01-01T00-00-00_a_b.json")
+    ]
+    write_log(tmp_path, [with_grade(result, deliverables=tuple(files))])
+    boards = [write_report([tmp_path], tmp_path / "report")[1] for _ in range(2)]
+    assert boards[0] == boards[1]
