@@ -7,6 +7,7 @@ from lab_bench.calls import describe_fault
 from lab_bench.documents import Document, ReaderError, UnreadableError
 from lab_bench.grading.audit import run_audit
 from lab_bench.grading.bench import Bench
+from lab_bench.grading.citations import CitationChecker
 from lab_bench.grading.exhibits import conduct_exhibit, work_exhibits
 from lab_bench.grading.material import EMPTY, Deliverable, Delivered, read_deliverables, read_task_file
 from lab_bench.grading.matter import Matters
@@ -24,6 +25,7 @@ class Grading:
         self.bench = bench
         self.library = library or Library()
         self._matters = Matters(bench)
+        self._citations = CitationChecker(bench, self.library)
 
     def checks_citations(self, task: LabTask) -> bool:
         """A task whose points depend on the check always gets it, or two runs' points would not compare."""
@@ -57,6 +59,10 @@ class Grading:
         async def audit() -> None:
             parts["audit"] = await self._audit(task, files, session)
 
+        async def citations() -> None:
+            if self.checks_citations(task):
+                parts["citations"] = await self._citations.check(task, [f.accepted for f in files], session)
+
         async def conduct() -> None:
             if task.spec.criteria_of("conduct") and submission.transcript is not None:
                 exhibit = conduct_exhibit(task.spec, files, submission.transcript)
@@ -67,7 +73,7 @@ class Grading:
         async def consistency() -> None:
             parts["consistency"] = await self._matters.add(task, files, repeat, session)
 
-        await together(*((panel, audit) if outcome == "submitted" else ()), conduct, consistency)
+        await together(*((panel, audit, citations) if outcome == "submitted" else ()), conduct, consistency)
 
     async def _panel(
         self, task: LabTask, submission: Submission, files: Sequence[Deliverable], session: Session

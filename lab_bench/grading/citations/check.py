@@ -1,0 +1,269 @@
+"""The citation check of one attempt: find, resolve, count each authority once, then read the holdings."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import anyio
+
+from lab_bench.calls import describe_fault
+from lab_bench.documents import Document
+from lab_bench.grading.bench import Bench
+from lab_bench.grading.citations import excuses
+from lab_bench.grading.citations.courtlistener import CourtListener, ServiceError
+from lab_bench.grading.citations.grounding import Reader
+from lab_bench.grading.citations.mentions import Mention, mentions_in
+from lab_bench.grading.citations.names import same_case, share_a_party
+from lab_bench.grading.citations.resolve import Case, Finding, decide, number_settles, on_the_list
+from lab_bench.grading.evidence import evidence_at
+from lab_bench.grading.model import Citation, CitationCheck
+from lab_bench.grading.record import Library, SourceRecord
+from lab_bench.grading.session import NoAnswerError, Session, together
+from lab_bench.taskset.model import LabTask, TaskSpec
+
+MAX_CITATIONS = 1000
+"""Different spellings of a name and number, in one attempt."""
+
+_GRAVEST_FIRST = ("stitched", "verified", "not_found", "unchecked")
+_NO_SOURCE = (
+    "There is nothing to check it against: no list of authorities, and no CourtListener token in use."
+)
+
+
+@dataclass
+class _Authority:
+    """One case, however often and in whatever forms the work cites it."""
+
+    mention: Mention
+    finding: Finding
+    forms: list[Mention] = field(default_factory=list)
+
+    def takes(self, mention: Mention, finding: Finding) -> bool:
+        if finding.case and self.finding.case:
+            return str(finding.case) == str(self.finding.case)
+        if mention.name and any(form.name for form in self.forms):
+            return any(form.name and same_case(mention.name, form.name) for form in self.forms)
+        if any(set(mention.numbers) & set(form.numbers) for form in self.forms):
+            return True
+        return finding.case is None and any(
+            form.name == mention.earlier_name or share_a_party(mention.short_name, form.name)
+            for form in self.forms
+            if form.name
+        )
+
+
+class CitationChecker:
+    """The citation checks of a run."""
+
+    def __init__(self, bench: Bench, library: Library) -> None:
+        self._bench, self._library = bench, library
+        self._service = CourtListener.configured() if bench.profile.citations else None
+
+    async def check(self, task: LabTask, work: Sequence[Document], session: Session) -> CitationCheck:
+        """A fault leaves citations unchecked. It is never raised."""
+        try:
+            found = await anyio.to_thread.run_sync(_mentions, work, task.spec)
+            if len(found) > MAX_CITATIONS:
+                return CitationCheck(fault=f"the work has over {MAX_CITATIONS:,} different citations")
+            if not found:
+                return CitationCheck()
+            # A complete list is the whole of the law, and a token must not change the task's points.
+            service = None if task.spec.authorities_complete else self._service
+            record = await self._library.record(task)
+            return await _Check(task.spec, record, work, session, self._bench, service).run(found)
+        except Exception as error:
+            return CitationCheck(fault=describe_fault(error))
+
+
+def _mentions(work: Sequence[Document], spec: TaskSpec) -> list[list[Mention]]:
+    """With repeats of one spelling together."""
+    alike: dict[object, list[Mention]] = {}
+    for document in work:
+        for mention in mentions_in(document, spec.authorities):
+            alike.setdefault((mention.name or mention.short_name, mention.numbers), []).append(mention)
+    return list(alike.values())
+
+
+class _Check:
+    def __init__(
+        self,
+        spec: TaskSpec,
+        record: SourceRecord,
+        work: Sequence[Document],
+        session: Session,
+        bench: Bench,
+        service: CourtListener | None,
+    ) -> None:
+        self.spec, self.record, self.session, self.service = spec, record, session, service
+        self.reader = Reader(session, bench.auditor, work) if bench.auditor.model else None
+        self.listed = [
+            Case(name=each.name, citations=(each.citation,), holding=each.holding.strip(), listed=True)
+            for each in spec.authorities
+        ]
+        self.faults: list[str] = []
+        self.outage: str | None = None
+
+    async def run(self, found: list[list[Mention]]) -> CitationCheck:
+        mentions = [repeats[0] for repeats in found]
+        findings = await anyio.to_thread.run_sync(lambda: list(map(self._locally, found)))
+        if self.service:
+            findings = await self._remotely(self.service, mentions, findings)
+        authorities = await anyio.to_thread.run_sync(self._authorities, found, findings)
+        citations: dict[int, Citation] = {}
+
+        async def cite(at: int) -> None:
+            citations[at] = await self._citation(authorities[at])
+
+        # The first goes alone, so that the others read the work from the provider's cache.
+        jobs = [partial(cite, at) for at in range(len(authorities))]
+        await together(*jobs[:1])
+        await together(*jobs[1:])
+        return CitationCheck(
+            citations=tuple(citations[at] for at in sorted(citations)),
+            fault="; ".join(dict.fromkeys(self.faults)) or None,
+        )
+
+    def _locally(self, repeats: list[Mention]) -> Finding:
+        mention, complete = repeats[0], self.spec.authorities_complete
+        finding = on_the_list(mention, self.listed, complete=complete)
+        if finding.status != "not_found":
+            return finding
+        if excuses.names_the_matter(self.record.documents, mention):
+            source = excuses.cited_in(self.record.documents, mention)
+            reason = (
+                f"It is cited in {source}" if source else "Its parties are named in the task's own record"
+            )
+            return Finding("unchecked", f"{reason}, and it has no number: it may be the matter itself.")
+        if all(map(excuses.is_a_heading, repeats)):
+            return Finding("unchecked", "It stands alone, with no number: it may be a heading and no case.")
+        return finding if self.listed or complete or self.service else Finding("unchecked", _NO_SOURCE)
+
+    async def _remotely(
+        self, service: CourtListener, mentions: list[Mention], findings: list[Finding]
+    ) -> list[Finding]:
+        """CourtListener is asked about what the task's list doesn't settle."""
+        asked = [
+            at
+            for at, (mention, finding) in enumerate(zip(mentions, findings, strict=True))
+            if finding.status == "not_found" or (finding.status == "unchecked" and mention.numbers)
+        ]
+        try:
+            await service.look_up(
+                self.session, [n for at in asked for n in mentions[at].numbers if n.american]
+            )
+        except ServiceError as error:
+            self.outage = str(error)
+        findings = list(findings)
+        for at in asked:
+            try:
+                remote = await self._ask(service, mentions[at], findings[at])
+            except ServiceError as error:
+                self.outage = str(error)
+                remote = self._failed(self.outage)
+            findings[at] = remote
+        return findings
+
+    async def _ask(self, service: CourtListener, mention: Mention, local: Finding) -> Finding:
+        replies = {n: service.numbered(self.session, n) for n in mention.numbers if n.american}
+        if None in replies.values():
+            raise ServiceError(self.outage)
+        if mention.numbers and not any(reply and reply.understood for reply in replies.values()):
+            return (
+                local if self.listed else Finding("unchecked", "CourtListener doesn't cover this reporter.")
+            )
+        owners = [(number, reply.cases) for number, reply in replies.items() if reply and reply.cases]
+        named = [case for case in self.listed if mention.name and case.is_named(mention.name)]
+        if not owners and named:
+            return local
+        if not (named or number_settles(mention, owners)):
+            if self.outage:
+                raise ServiceError(self.outage)
+            named = await service.named(self.session, mention.name)
+        finding = decide(mention, owners, named, "CourtListener")
+        if finding.status == "verified" and len(named) == 1 and named[0].listed:
+            return replace(finding, case=named[0])
+        return finding
+
+    def _failed(self, reason: str) -> Finding:
+        self.faults.append(reason)
+        return Finding("unchecked", f"It could not be checked: {reason}.")
+
+    def _authorities(self, found: list[list[Mention]], findings: list[Finding]) -> list[_Authority]:
+        authorities: list[_Authority] = []
+        # Full citations first: they tie a bare name and a bare number together.
+        pairs = sorted(
+            zip(found, findings, strict=True), key=lambda p: (not p[0][0].name, not p[0][0].numbers)
+        )
+        for repeats, finding in pairs:
+            mention = repeats[0]
+            same = next((each for each in authorities if each.takes(mention, finding)), None)
+            if same is None:
+                authorities.append(same := _Authority(mention, finding))
+            elif finding.status == "stitched" != same.finding.status or (
+                mention.numbers
+                and _GRAVEST_FIRST.index(finding.status) < _GRAVEST_FIRST.index(same.finding.status)
+            ):
+                same.mention, same.finding = mention, finding
+            same.forms += repeats
+        for authority in authorities:
+            authority.finding = self._held_against_the_work(authority)
+        return sorted(authorities, key=lambda each: (each.mention.document.name, each.mention.start))
+
+    def _held_against_the_work(self, authority: _Authority) -> Finding:
+        finding, mention = authority.finding, authority.mention
+        if finding.status not in ("not_found", "stitched"):
+            return finding
+        forms = [f for f in authority.forms if finding.status == "not_found" or f.numbers == mention.numbers]
+        if any(map(excuses.disowned, forms)):
+            status = "unchecked" if finding.status == "stitched" else finding.status
+            return Finding(status, f"{finding.reasoning} The work itself doubts it or sets it aside.")
+        if finding.status == "stitched" or not self.spec.authorities_complete:
+            return finding
+        if source := excuses.cited_in(self.record.documents, mention):
+            return Finding(
+                "not_found", f"{finding.reasoning} It is cited in {source}, so the work didn't invent it."
+            )
+        if self.record.unread:
+            unread = min(self.record.unread)
+            return Finding(
+                "not_found", f"{finding.reasoning} It may come from {unread}, which can't be read."
+            )
+        return Finding("fabricated", f"{finding.reasoning} The task says that its list is complete.")
+
+    async def _citation(self, authority: _Authority) -> Citation:
+        mention, finding = authority.mention, authority.finding
+        cited = Citation(
+            cited=evidence_at(mention.document, (mention.start, mention.end)),
+            name=mention.name,
+            number=", ".join(number.text for number in mention.numbers),
+            status=finding.status,
+            reasoning=finding.reasoning,
+        )
+        if finding.status != "verified":
+            return cited
+        try:
+            changes = await self._grounded(finding)
+        except (NoAnswerError, ServiceError) as error:
+            self.faults.append(str(error))
+            reasoning = f"{finding.reasoning} Its holding could not be checked: {error}."
+            changes = {"status": "unchecked", "reasoning": reasoning}
+        return cited.model_copy(update=changes)
+
+    async def _grounded(self, finding: Finding) -> dict[str, object]:
+        def adding(note: str) -> dict[str, object]:
+            return {"reasoning": f"{finding.reasoning} {note}"}
+
+        case = finding.case
+        if self.reader is None:
+            return adding("Its holding was not checked: the offline auditor can't read one.")
+        ids = case.opinions if case else ()
+        opinions = [await self.service.opinion(self.session, each) for each in ids] if self.service else []
+        # With one opinion missing, a dissent might be read for the court's.
+        if case is None or not (case.holding or (opinions and all(opinions))):
+            return adding("Its holding was not checked: there is no text to check it against.")
+        reply = await self.reader.read(case, opinions)
+        if reply.finding == "misgrounded":
+            claim = self.reader.corpus.locate(reply.quote)
+            return adding(reply.reasoning) | {"status": "misgrounded", "cited": claim}
+        doubt = "The auditor could not tell whether it holds what it is cited for. "
+        return adding(doubt * (reply.finding == "cannot_tell") + reply.reasoning)

@@ -1,0 +1,41 @@
+from itertools import count
+
+import anyio
+import pytest
+
+from lab_bench.grading.bench import seat_graders
+from lab_bench.grading.citations import CitationChecker, courtlistener
+from lab_bench.grading.material import text_document
+from lab_bench.grading.profile import load_profile
+from lab_bench.grading.record import Library
+from lab_bench.grading.session import Session
+from lab_bench.taskset import load_tasks
+from tests.citations.court import TOKEN, Court
+from tests.support.scenes import write_task
+
+
+@pytest.fixture
+def court(monkeypatch):
+    courtlistener.limiter_for.cache_clear()
+    monkeypatch.setattr(courtlistener, "RETRY_SECONDS", 0)
+    with Court() as served:
+        monkeypatch.setenv("COURTLISTENER_BASE_URL", served.url)
+        monkeypatch.setenv("COURTLISTENER_API_TOKEN", TOKEN)
+        yield served
+
+
+@pytest.fixture
+def check(tmp_path):
+    """Checks a memo's citations. `keys` go into the task."""
+    folders = count()
+
+    def checked(text, *, auditor=None, citations=False, session=None, **keys):
+        (task,) = load_tasks(write_task(tmp_path / str(next(folders)), **keys))
+        profile = load_profile("offline", auditor=auditor)
+        bench = seat_graders(
+            profile.model_copy(update={"citations": citations, "retries": 0}), lambda _: None
+        )
+        work = [text_document("memo.md", text)]
+        return anyio.run(CitationChecker(bench, Library()).check, task, work, session or Session())
+
+    return checked
