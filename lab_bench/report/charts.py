@@ -7,7 +7,7 @@ from typing import Literal, get_args
 
 from lab_bench.grading.model import Category
 from lab_bench.records import Record
-from lab_bench.report.wording import FILTERS, short_names, span, words
+from lab_bench.report.wording import FILTERS, interval, short_names, span, words
 from lab_bench.results.leaderboard import HEADLINE, TITLES, Span, Standing
 from lab_bench.results.prices import PARTS
 
@@ -66,6 +66,7 @@ class Point(Record):
 class Axis(Record):
     title: str = ""
     unit: Unit
+    from_zero: bool = False
 
 
 class Chart(Record):
@@ -117,20 +118,19 @@ class _Drawing:
         self.rows, self.colours = rows, colours
         self.labels = short_names(row.name for row in rows)
 
-    def bands(self, chart: Chart, metrics: dict[str, str], *, interval: bool = False) -> Chart:
+    def bands(self, chart: Chart, metrics: dict[str, str], *, whiskers: bool = False) -> Chart:
         """Rates of which each includes the one before. What is sure is solid, and what is open hatched."""
         bars = []
         for row in self.rows:
             spans = [found for metric in metrics if (found := row.span(metric))]
             steps = [0, *(each.low for each in spans), spans[-1].high]
-            low, high = row.intervals[HEADLINE]
             hover = [f"{TITLES[metric]}: {span(row.span(metric))}" for metric in metrics]
             bars.append(
                 Bar(
                     label=self.labels[row.name],
                     values=tuple(after - before for before, after in pairwise(steps)),
-                    figure=span(spans[0 if interval else -1]),
-                    interval=(low, high) if interval else None,
+                    figure=span(spans[0 if whiskers else -1]),
+                    interval=row.intervals[HEADLINE] if whiskers else None,
                     hover=(row.name, *hover),
                 )
             )
@@ -179,7 +179,11 @@ class _Drawing:
                     x=(across - date(1970, 1, 1)).days if isinstance(across, date) else across,
                     y=up,
                     colour=colour,
-                    hover=(row.name, f"{TITLES[y]}: {span(up)}", f"{chart.x.title}: {shown}"),
+                    hover=(
+                        row.name,
+                        f"{TITLES[y]}: {span(up)} (95%: {interval(row.intervals[y])})",
+                        f"{chart.x.title}: {shown}",
+                    ),
                 )
             )
         closed = [n for n, point in enumerate(points) if front and point.y.value is not None]
@@ -189,7 +193,7 @@ class _Drawing:
             points[n] = points[n].model_copy(update={"front": best})
         return chart.model_copy(
             update={
-                "y": Axis(title=TITLES[y], unit="percent"),
+                "y": Axis(title=TITLES[y], unit="percent", from_zero=y == HEADLINE),
                 "series": tuple(Series(name=name, colour=families[name]) for name in sorted(families)),
                 "points": tuple(points),
                 "missing": tuple(missing),
@@ -208,7 +212,7 @@ def _score_charts(draw: _Drawing) -> list[Chart]:
         draw.bands(
             _chart("gate", "All-pass before and after the gate", gate, "percent"),
             {HEADLINE: "Gated all-pass", "all_pass": "Lost to the gate"},
-            interval=True,
+            whiskers=True,
         ),
         draw.bands(
             _chart("near-pass", "Near-pass bands", near, "percent"),

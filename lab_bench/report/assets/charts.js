@@ -138,7 +138,7 @@ function scatter(chart, width, height) {
   const log = !dated && chart.x.unit !== "number" && Math.min(...xs) > 0 && Math.max(...xs) > 12 * Math.min(...xs);
   const along = log ? Math.log10 : (x) => x;
   const xRange = padded(xs.map(along), dated ? 90 * DAY : xs[0] / 2 || 1, [log ? -Infinity : 0, Infinity]);
-  const yRange = padded(points.flatMap((point) => [point.y.low, point.y.high]), 0.05, [0, 1]);
+  const yRange = padded(points.flatMap(({ y }) => [chart.y.from_zero ? 0 : y.low, y.high]), 0.05, [0, 1]);
   const [w, h] = [width - margin.l - margin.r, height - margin.t - margin.b];
   const share = (value, [low, high]) => (value - low) / (high - low);
   const spots = [...points]
