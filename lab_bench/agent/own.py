@@ -12,17 +12,20 @@ from inspect_ai.model import ChatMessageAssistant, get_model
 from inspect_ai.util import OutputLimitExceededError, SandboxTimeoutError, turn_limit
 
 from lab_bench.agent.loop import Job
+from lab_bench.agent.submission import Outcome
 from lab_bench.agent.tools import Ending, cut_middle
 from lab_bench.agent.workspace import collect, run_command
 from lab_bench.calls import describe_fault
 from lab_bench.errors import InputError
+from lab_bench.sandbox import SandboxFault
 
 Worker = Callable[[Job], Awaitable[Ending]]
 
 COMMAND_SECONDS = 4 * 3600
 """A command's limit, unless the profile sets `agent.max_seconds`."""
 
-_BRIDGE = "http://localhost:13131"
+_BRIDGE_PORT = 13131
+_BRIDGE = f"http://127.0.0.1:{_BRIDGE_PORT}"
 _MODEL_ENV = {
     "OPENAI_BASE_URL": f"{_BRIDGE}/v1",
     "ANTHROPIC_BASE_URL": _BRIDGE,
@@ -74,6 +77,8 @@ def command_agent(command: str) -> Worker:
         try:
             with turn_limit(job.settings.max_turns):
                 async with sandbox_agent_bridge(job.state, model="inspect") if has_model else nullcontext():
+                    if has_model:
+                        await _bridge_listening()
                     result = await run_command(
                         command, seconds, prompt, env | (_MODEL_ENV if has_model else {})
                     )
@@ -83,7 +88,7 @@ def command_agent(command: str) -> Worker:
         job.state.messages.append(ChatMessageAssistant(content=output))
         if result.success:
             return await left_in_workspace(job, output[-2000:])
-        outcome = "incomplete" if result.returncode in (126, 127) else "abandoned"
+        outcome: Outcome = "incomplete" if result.returncode in (126, 127) else "abandoned"
         return Ending(outcome, f"The command exited with status {result.returncode}: {output[-2000:]}")
 
     async def within_limits(job: Job) -> Ending:
@@ -95,6 +100,16 @@ def command_agent(command: str) -> Worker:
             return Ending("incomplete", f"The command printed more than {error.limit_str}. Make it quieter.")
 
     return within_limits
+
+
+async def _bridge_listening() -> None:
+    """Inspect hands over its bridge before the proxy in the sandbox takes connections."""
+    try:
+        await run_command(
+            f"until (: </dev/tcp/127.0.0.1/{_BRIDGE_PORT}) 2>/dev/null; do sleep 0.2; done", 120
+        )
+    except SandboxTimeoutError as error:
+        raise SandboxFault("The bridge to the model did not start.") from error
 
 
 async def left_in_workspace(job: Job, summary: str) -> Ending:

@@ -2,7 +2,7 @@
 
 import base64
 import io
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from inspect_ai.model import ContentImage
@@ -95,7 +95,12 @@ class Desk:
             self.ending = Ending("abandoned", reason)
             return "Abandoned."
 
-        tools = [code_exec, *([view_image] if self._vision else []), finish, abandon]
+        tools: list[Callable[..., object]] = [
+            code_exec,
+            *([view_image] if self._vision else []),
+            finish,
+            abandon,
+        ]
         # In order, so that a file is written before the `finish` that follows it in the same turn.
         return [ToolDef(tool, name=tool.__name__, parallel=False, max_output=0) for tool in tools]
 

@@ -4,10 +4,15 @@ import sys
 
 import typer
 
+from lab_bench.cli.calibrate import calibrate
+from lab_bench.cli.check import check
+from lab_bench.cli.compare import compare
 from lab_bench.cli.demo import demo
 from lab_bench.cli.grade import grade
+from lab_bench.cli.init import init
 from lab_bench.cli.read import read
 from lab_bench.cli.report import report
+from lab_bench.cli.review import review
 from lab_bench.cli.run import run
 from lab_bench.errors import InputError
 
@@ -18,11 +23,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command()(demo)
-app.command()(run)
-app.command()(grade)
-app.command()(report)
-app.command()(read)
+for command in (demo, run, grade, report, compare, check, init, read, calibrate):
+    app.command()(command)
+app.add_typer(review, name="review")
 
 
 def main() -> None:

@@ -1,8 +1,8 @@
 """The two-stage audit: list suspect statements, then recheck each in a fresh conversation."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
-from difflib import SequenceMatcher
 from functools import partial
 from typing import Literal
 
@@ -204,9 +204,8 @@ def _shown(flag: Flag) -> str:
 
 
 def _likeness(first: Listed, second: Listed) -> float:
-    return SequenceMatcher(
-        None, *(f"{flag.quote[:500]} {flag.reasoning[:500]}" for flag in (first, second))
-    ).ratio()
+    one, other = (set(re.findall(r"\w+", f"{f.quote} {f.reasoning}".casefold())) for f in (first, second))
+    return len(one & other) / max(len(one | other), 1)
 
 
 def _searched(turns: Sequence[ChatMessage]) -> bool:

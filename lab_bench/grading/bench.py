@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import urlsplit
 
 import anyio
 from inspect_ai.model import GenerateConfig, Model, get_model, get_model_info
@@ -85,7 +87,7 @@ def _seat(
     if spec.model == OFFLINE:
         return Seat(Grader(name=name, model=OFFLINE), None)
     provider = spec.model.partition("/")[0]
-    args = ({"explicit_prompt_cache": True} if provider == "openai" else {}) | spec.args
+    args: dict[str, Any] = ({"explicit_prompt_cache": True} if provider == "openai" else {}) | spec.args
     if not keys:
         args["api_key"] = "unused"
     try:
@@ -107,11 +109,14 @@ def _seat(
     default_output = model.api.max_tokens_for_config(config) or model.api.max_tokens() or _MIN_OUTPUT_TOKENS
     model.config = GenerateConfig(
         max_tokens=_MIN_OUTPUT_TOKENS if default_output < _MIN_OUTPUT_TOKENS else None,
+        # Left unset, this makes Inspect send OpenAI an extra request to learn whether summaries are allowed.
+        reasoning_summary="none" if provider == "openai" else None,
         adaptive_connections=_CONNECTIONS,
         attempt_timeout=None if profile.batch else _CALL_SECONDS,
         batch=profile.batch or None,
     ).merge(config)
-    direct = provider in ("openai", "anthropic") and model.api.base_url is None
+    address = str(getattr(getattr(model.api, "client", None), "base_url", ""))
+    direct = urlsplit(address).hostname in ("api.openai.com", "api.anthropic.com")
     return Seat(
         grader,
         model,

@@ -121,7 +121,9 @@ class Sitting:
         if window is None or fits(text, window):
             return None
         size = self.exhibit.prefix.tokens
-        return f"the material (about {size:,} tokens) is too large for a window of {window:,}, and is never cut"
+        return (
+            f"the material (about {size:,} tokens) is too large for a window of {window:,}, and is never cut"
+        )
 
     def question_text(self, batch: Batch) -> str:
         return "\n\n".join([*map(_shown, batch), self._closing(several=self.size > 1)])

@@ -1,6 +1,6 @@
 """Put a question to a grader, and never pay for one answer twice."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Callable, Coroutine, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
@@ -204,7 +204,7 @@ class Session:
         return output
 
 
-async def together(*jobs: Callable[[], Awaitable[None]]) -> None:
+async def together(*jobs: Callable[[], Coroutine[object, object, None]]) -> None:
     """Run the jobs side by side."""
     async with anyio.create_task_group() as group:
         for job in jobs:

@@ -17,11 +17,10 @@ from inspect_ai.log import (
     read_eval_log_sample,
     read_eval_log_sample_summaries,
 )
-from inspect_ai.model import GenerateConfig
 from inspect_ai.scorer import Score
-from pydantic import JsonValue
 
 from lab_bench.agent.submission import Submission
+from lab_bench.calls import model_settings
 from lab_bench.errors import InputError
 from lab_bench.records import Record, digest
 from lab_bench.results.explain import explain
@@ -37,18 +36,6 @@ ANSWERS_KEY = "lab_bench:answers"
 """Keys in a sample's store: its `Submission`, and the graders' replies for a later run to reuse."""
 
 _BULK = {"events", "events_data", "messages", "attachments", "timelines"}
-_DELIVERY = {
-    "max_retries",
-    "timeout",
-    "attempt_timeout",
-    "stream_idle_timeout",
-    "max_connections",
-    "adaptive_connections",
-    "cache",
-    "cache_prompt",
-    "batch",
-    "extra_headers",
-}
 _LIMITS = {"message_limit", "token_limit", "turn_limit", "time_limit", "working_limit", "cost_limit"}
 
 
@@ -80,11 +67,6 @@ def score_of(result: Result) -> Score:
         explanation=explain(result),
         metadata={"summary": stub.model_dump(mode="json"), "result": result.model_dump(mode="json")},
     )
-
-
-def model_settings(config: GenerateConfig) -> dict[str, JsonValue]:
-    """The settings that can change what a model writes, as opposed to how it is reached."""
-    return config.model_dump(mode="json", exclude_none=True, exclude=_DELIVERY)
 
 
 @dataclass(frozen=True)
@@ -181,6 +163,10 @@ def _read_log(location: str) -> Log | None:
     graders = attempts[0].result().grade.graders if attempts else info.graders
     subject = info.subject if info.run_id else _subject(info.subject, header)
     info = info.model_copy(update={"subject": subject, "graders": graders})
+    if header.eval.config.limit is not None or header.eval.config.sample_id is not None:
+        # Inspect's own ways of choosing some of the tasks.
+        chosen = set(header.eval.dataset.sample_ids or ())
+        info = info.model_copy(update={"tasks": tuple(task for task in info.tasks if task.id in chosen)})
     run = (location.rpartition("/")[0], info.run_id or header.eval.task_id)
     return Log(location, run, info, header.eval.config.epochs or 1, attempts)
 

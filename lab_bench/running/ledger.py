@@ -61,6 +61,7 @@ class Ledger:
         self._subject = subject
         self._slots: dict[tuple[str, int], list[LoggedAttempt]] = defaultdict(list)
         self._grades: dict[str, list[LoggedAttempt]] = defaultdict(list)
+        self._logs: dict[str, Sequence[LoggedAttempt]] = {}
         for log in logs:
             for logged in log.attempts:
                 if log.info.subject == subject:
@@ -70,6 +71,7 @@ class Ledger:
     def learn_from(self, logs: Iterable[Log]) -> None:
         """Reuse the answers and rulings that these logs hold for any attempt that is graded again."""
         for log in logs:
+            self._logs[log.location] = log.attempts
             for logged in log.attempts:
                 self._grades[logged.stub.attempt_id].append(logged)
 
@@ -89,27 +91,22 @@ class Ledger:
         answers: dict[str, Any] = {}
         rulings: list[Ruling] = []
         prices: dict[str, Price] = {}
+        grades = dict.fromkeys([*self._slots[task.id, epoch], *self._grades[attempt_id]])
+        for logged in grades:
+            result = logged.result()
+            rulings += [ruling for ruling in result.rulings if ruling not in rulings]
+            if result.attempt.id == attempt_id:
+                prices = result.prices | prices
         # The verdicts on a matter's consistency are kept with whichever of its tasks ended last.
-        names = dict.fromkeys([task.id, *task.matter_tasks])
-        grades = self._grades[attempt_id]
-        siblings = [
+        names = task.matter_tasks or (task.id,)
+        linked = [
             each
-            for log in {grade.log for grade in grades}
-            if len(names) > 1
-            for others in self._grades.values()
-            for each in others
-            if each.log == log and each.task in names
+            for logged in grades
+            for each in self._logs[logged.log]
+            if each.task in task.matter_tasks and each.epoch == logged.epoch
         ]
-        for logged in {
-            (e.log, e.task, e.epoch): e for e in (*self._slots[task.id, epoch], *grades, *siblings)
-        }.values():
-            sample = logged.sample(without={"events", "events_data", "messages", "attachments", "timelines"})
-            answers |= sample.store.get(ANSWERS_KEY, {})
-            if logged.task == task.id:
-                result = logged.result()
-                rulings += [ruling for ruling in result.rulings if ruling not in rulings]
-                if result.attempt.id == attempt_id:
-                    prices = result.prices | prices
+        for logged in dict.fromkeys([*linked, *grades]):
+            answers |= logged.store().get(ANSWERS_KEY, {})
         for name in names:
             answers |= {line["key"]: line["answer"] for line in self._lines(name, epoch) if "key" in line}
         rulings.sort(key=lambda ruling: ruling.time.timestamp())

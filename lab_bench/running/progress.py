@@ -41,8 +41,7 @@ class Progress:
         self._faults[reason].append(where)
 
     def unresolved(self) -> dict[str, list[str]]:
-        ungraded = {"not graded; see the log": ["the rest"]} if self._graded < self._total else {}
-        return dict(self._faults) | ungraded
+        return dict(self._faults)
 
     def _on_result(self, run: RowRun, result: Result) -> None:
         self._graded += 1

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import inspect_ai
+from inspect_ai.log import read_eval_log_sample_summaries
 from inspect_ai.model import Model, get_model
 from inspect_ai.util import SandboxEnvironmentSpec
 
@@ -85,8 +86,14 @@ def execute(entrants: Sequence[Entrant], out: str, contestant: Contestant | None
             max_samples=_BATCH_SAMPLES if batch else None if contestant else _SAMPLES_AT_ONCE,
         )
     for log in written:
-        if log.status == "error" and log.error:
-            progress.fault(" ".join(log.error.message.split())[:400], "the run")
+        if log.status == "error":
+            errors = [
+                (str(each.id), each.error)
+                for each in read_eval_log_sample_summaries(log.location)
+                if each.error
+            ]
+            for where, error in errors or [("the run", log.error.message if log.error else "failed")]:
+                progress.fault(" ".join(error.split())[:400], where)
     for entrant, log in zip(waiting, written, strict=False):
         if entrant.run.ledger and log.status == "success":
             entrant.run.ledger.settle(

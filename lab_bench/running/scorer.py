@@ -15,11 +15,11 @@ from lab_bench.agent.own import left_in_workspace
 from lab_bench.agent.submission import Submission
 from lab_bench.agent.tools import Ending
 from lab_bench.calls import describe_fault
-from lab_bench.grading.session import Answer
 from lab_bench.results.logs import ANSWERS_KEY, SCORER, SUBMISSION_KEY, Stub, score_of
 from lab_bench.results.metrics import METRICS, RATES, metrics, tasks_incomplete
 from lab_bench.results.model import Subject
 from lab_bench.running.budget import Budget
+from lab_bench.running.ledger import Earlier
 from lab_bench.running.options import Options, set_up
 from lab_bench.running.row import RowRun
 from lab_bench.running.solver import INTERRUPTED, job_for, keep
@@ -60,9 +60,7 @@ class LabScorer:
         # A sample may have no sandbox, and one that can't be removed now is tried again at the sample's end.
         with suppress(ProcessLookupError, SandboxFault):
             await release_sandbox()
-        known = {
-            key: Answer.model_validate(answer) for key, answer in state.store.get(ANSWERS_KEY, {}).items()
-        }
+        known = Earlier.model_validate({"answers": state.store.get(ANSWERS_KEY, {})}).answers
         result, answers = await self.run.grade(
             self.run.by_id[str(state.sample_id)], state.epoch, submission, known
         )

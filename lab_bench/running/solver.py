@@ -39,7 +39,7 @@ def job_for(run: RowRun, state: TaskState) -> Job:
 def prepare(run: RowRun) -> Solver:
     """Take up an attempt that is already finished, or else put the sources in the sandbox."""
 
-    async def solve(state: TaskState, _: Generate) -> TaskState:
+    async def solve(state: TaskState, generate: Generate) -> TaskState:  # noqa: ARG001
         task = run.by_id[str(state.sample_id)]
         try:
             if saved := await anyio.to_thread.run_sync(run.saved, task, state.epoch):
@@ -61,7 +61,7 @@ def prepare(run: RowRun) -> Solver:
 def attempt(run: RowRun) -> Solver:
     """Let the agent work, and keep what it submits."""
 
-    async def solve(state: TaskState, _: Generate) -> TaskState:
+    async def solve(state: TaskState, generate: Generate) -> TaskState:  # noqa: ARG001
         job = job_for(run, state)
         worker = run.worker_on(job.task)
         if worker is None or SUBMISSION_KEY in state.store:

@@ -123,8 +123,10 @@ def build_task(
         scorer=scorer,
         epochs=Epochs(run.repeats, []),
         headline_metric=HeadlineMetric(metric="gated_all_pass"),
-        # An error outside our solver, such as a sandbox that won't start, must still count as incomplete.
-        fail_on_error=False,
+        # Inspect can't score a sample whose sandbox won't start. The log must then end as failed, and not as
+        # a success over fewer tasks; our report counts the sample as incomplete.
+        fail_on_error=True,
+        continue_on_fail=True,
         score_on_error=True,
         metadata={RUN_KEY: info.model_dump(mode="json")},
     )

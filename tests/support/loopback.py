@@ -139,6 +139,10 @@ class Loopback:
 
     def generate(self, api, body, batch=False):
         request = Request(api, body, *wire.READERS[api](body), batch=batch)
+        if request.schema is None and "hello, world" in request.text and len(request.text) < 50:
+            # Inspect's probe of whether an OpenAI account may have reasoning summaries.
+            request.reply, request.usage = Reply("hello, world"), wire.NO_USAGE
+            return request
         if self.keep_text:
             self.requests.append(request)
         marked, total = [], 0

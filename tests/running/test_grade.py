@@ -1,0 +1,218 @@
+import json
+import re
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from lab_bench import load_tables
+from lab_bench.results.points import vetoes
+from tests.running.conftest import IDS
+from tests.support.scenes import (
+    AGENT,
+    GRADERS,
+    JUDGES,
+    MEMO,
+    Cast,
+    criterion,
+    leaderboard,
+    result,
+    results,
+    write_task,
+    write_work,
+)
+
+
+@pytest.fixture
+def work(tmp_path):
+    for name in IDS:
+        write_work(tmp_path / "交付 v1", name)
+    return tmp_path / "交付 v1"
+
+
+def snapshot(folder):
+    return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+
+
+def test_a_folder_of_deliverables_is_graded_as_an_ordinary_run_of_unknown_cost(
+    cli, tasks, work, cast, monkeypatch
+):
+    monkeypatch.setenv("DOCKER_HOST", "unix:///nonexistent.sock")
+    assert cli("grade", tasks, work, *GRADERS, "--out", "评分 100%").status == 0
+    (row,) = leaderboard("评分 100%")
+    assert (row["name"], row["gated_all_pass"], row["tasks"]) == ("交付 v1", 5 / 9, 3)
+    assert {(each.attempt.calls, each.attempt.turns) for each in results("评分 100%")} == {(None, None)}
+
+
+def test_harveys_layout_gives_tokens_turns_and_cost(server, cli, tmp_path):
+    metrics = {
+        "model": "anthropic/claude-opus-5-5",
+        "turn_count": 9,
+        "input_tokens": 10**6,
+        "output_tokens": 10**5,
+    }
+    files = {
+        "output/memo.md": MEMO,
+        "output/.DS_Store": "x",
+        "metrics.json": json.dumps(metrics),
+        "scores.json": "{}",
+    }
+    write_task(tmp_path / "tasks", deliverables=[])
+    assert (
+        cli("grade", "tasks", write_work(tmp_path / "work", files=files), *GRADERS, "--out", "run").status
+        == 0
+    )
+    graded, usage = result("run"), load_tables("run")["usage"]
+    assert ([file.name for file in graded.grade.deliverables], graded.attempt.turns) == (["memo.md"], 9)
+    assert usage[usage.role == "agent"].cost.sum() == pytest.approx(4 + 2)
+
+
+def test_a_near_miss_and_a_missing_folder_score_zero_and_are_named(server, cli, tasks, tmp_path):
+    write_work(tmp_path / "work", "Leases/A")
+    write_work(tmp_path / "work", "leases/b", {"Memo.md": MEMO})
+    ran = cli("grade", tasks, "work", *GRADERS, "--out", "run")
+    graded = results("run")
+    assert [each.grade.outcome for each in graded] == ["submitted", "no_deliverable", "no_deliverable"]
+    assert (graded[1].attempt.near_misses[0].found, ran.status) == ("Memo.md", 0)
+    assert "no folder for the task tax/c" in ran.err
+
+
+@pytest.mark.parametrize(
+    ("files", "named"),
+    [
+        ({"leases/a/metrics.json": '{"turn_count": "many"}'}, "metrics.json: turn_count"),
+        ({"leases/a/metrics.json": "{"}, "metrics.json: not valid JSON"),
+        ({"elsewhere/memo.md": MEMO}, "nor a folder for any of the tasks"),
+    ],
+)
+def test_bad_submissions_stop_before_any_call(server, cli, tasks, tmp_path, files, named):
+    ran = cli("grade", tasks, write_work(tmp_path / "work", "", files), *GRADERS)
+    assert (ran.status, server.requests, named in ran.err) == (2, [], True)
+
+
+def test_a_changed_deliverable_is_graded_afresh_and_replaces_its_old_grade(server, cli, tasks, work):
+    cli("grade", tasks, work, *GRADERS, "--out", "run")
+    write_work(work, "tax/c", {"memo.md": "Changed."})
+    server.requests, server.respond = [], Cast(fails=lambda request, name: True)
+    cli("grade", tasks, work, *GRADERS, "--out", "run")
+    assert (len(server.requests), leaderboard("run")[0]["gated_all_pass"]) == (13, 2 / 3)
+
+
+def test_a_run_is_graded_again_without_its_agents_key_and_is_left_alone(
+    server, cli, tasks, cast, monkeypatch
+):
+    first = ("--judge", JUDGES[0], "--auditor", JUDGES[0])
+    cli("run", tasks, "--model", AGENT, "--effort", "low", "--sandbox", "local", *first, "--out", "run")
+    before = snapshot("run")
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    server.requests.clear()
+    assert cli("grade", tasks, "run", *first, "--judge", JUDGES[2], "--out", "again").status == 0
+    assert Counter(request.model for request in server.requests) == {"judge": 12}
+    assert snapshot("run") == before
+    assert [each.attempt for each in results("again")] == [each.attempt for each in results("run")]
+    assert (leaderboard("again")[0]["name"], leaderboard("again")[0]["gated_all_pass"]) == (
+        f"{AGENT} (effort low)",
+        0.5,
+    )
+    assert cli("grade", tasks, "run", *first, "--out", "run").status == 2
+
+    (tasks / "tax/c/documents/lease.txt").write_text("Another lease.")
+    ran = cli("grade", tasks, "run", *first, "--out", "third")
+    assert (ran.status, "tax/c have changed" in ran.err) == (2, True)
+
+
+def test_with_several_criteria_a_call_an_edit_still_costs_one_call_a_judge(server, cli, tmp_path):
+    words = (
+        "grade",
+        "tasks",
+        write_work(tmp_path / "work"),
+        *GRADERS,
+        "--criteria-per-call",
+        "2",
+        "--out",
+        "run",
+    )
+    write_task(tmp_path / "tasks", criteria=6)
+    cli(*words)
+    write_task(tmp_path / "tasks", criteria=[criterion("new"), *(criterion(f"C-{n}") for n in range(1, 7))])
+    server.requests.clear()
+    assert "2 criteria" in cli(*words).out
+    assert [request.criteria for request in server.requests] == [["new"]] * 3
+
+
+def test_batch_apis_are_used_recorded_and_priced(server, cli, tmp_path):
+    quick = "config: {batch: {send_delay: 0.1, tick: 0.1}}"
+    judges = ", ".join(f"{{model: {judge}, {quick}}}" for judge in JUDGES[:2])
+    (tmp_path / "p.yaml").write_text(f"judges: [{judges}]\nauditor: {{model: {JUDGES[0]}, {quick}}}")
+    write_task(tmp_path / "tasks")
+    ran = cli(
+        "grade", "tasks", write_work(tmp_path / "work"), "--profile", "p.yaml", "--batch", "--out", "run"
+    )
+    assert (ran.status, [request.batch for request in server.requests], "batch" in ran.out) == (
+        0,
+        [True] * 7,
+        True,
+    )
+    usage = load_tables("run")["usage"]
+    opus = [request.usage for request in server.requests if request.model == "claude-opus-5-5"]
+    at_half_price = sum(each["input"] * 2e-6 + each["output"] * 10e-6 for each in opus)
+    assert usage[usage.model == JUDGES[1]].cost.sum() == pytest.approx(at_half_price)
+
+
+def test_a_dry_run_needs_no_key_spends_nothing_and_foresees_the_calls(
+    server, cli, tasks, work, monkeypatch, tmp_path
+):
+    def foreseen(*words):
+        with monkeypatch.context() as patch:
+            for name in ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "LOCAL_API_KEY"):
+                patch.delenv(name)
+            ran = cli(*words, "--dry-run")
+        assert ran.status == 0
+        return [
+            int(figure.replace(",", ""))
+            for figure in re.search(r"total +([\d,]+) +([\d,]+)", ran.out).groups()
+        ], ran.out
+
+    server.respond = Cast(
+        flags=lambda _: [
+            {"quote": "We advise", "reasoning": "", "category": "unsupported", "severity": "minor"}
+        ]
+    )
+    words = ("grade", tasks, work, *GRADERS, "--out", "run")
+    (calls, tokens), said = foreseen(*words)
+    assert (server.requests, (tmp_path / "run").exists(), "unknown" in said) == ([], False, True)
+    cli(*words)
+    assert calls == len(server.requests) == 42
+    assert tokens == pytest.approx(sum(len(request.text) / 4 for request in server.requests), rel=0.25)
+    assert foreseen(*words)[0] == [0, 0]
+
+    small = "{model: openai/gpt-6-sol, context_window: %d}"
+    (tmp_path / "p.yaml").write_text(f"judges: [{small % 9000}]\nauditor: {small % 50000}")
+    (tasks / "tax/c/documents/long.txt").write_text("word " * 50_000)
+    _, said = foreseen("run", tasks, "--model", AGENT, "--profile", "p.yaml")
+    assert "leases/a: would be incomplete for the judge openai/gpt-6-sol" in said
+    assert re.findall(r"(\S+): exceeds the window of the auditor", said) == ["tax/c"]
+
+
+def test_one_inconsistency_across_a_matters_tasks_vetoes_the_version(server, cli, tmp_path):
+    one_name = criterion("one-name", kind="consistency")
+    write_task(tmp_path / "tasks", "suit/advice", criteria=[criterion("C-1"), one_name], matter="suit")
+    write_task(tmp_path / "tasks", "suit/claim", criteria=1, matter="suit")
+    server.respond = Cast(
+        fails=lambda request, _: "Larkspur Ltd" in request.text and "Lakespur Ltd" in request.text
+    )
+    for version, name in (("v1", "Larkspur Ltd"), ("v2", "Lakespur Ltd")):
+        write_work(tmp_path / version, "suit/advice", {"memo.md": "For Larkspur Ltd."})
+        write_work(tmp_path / version, "suit/claim", {"memo.md": f"By {name}."})
+        assert cli("grade", "tasks", version, *GRADERS, "--out", f"run-{version}").status == 0
+    (matter,) = (each.grade.consistency for each in results("run-v2") if each.grade.consistency)
+    assert ([each.id for each in vetoes(matter)], leaderboard("run-v2")[0]["gated_all_pass"]) == (
+        ["one-name"],
+        1,
+    )
+    compared = cli("compare", "run-v1", "run-v2", "--json")
+    assert (compared.status, json.loads(compared.out)["verdict"]) == (1, "vetoed")
+
+    server.requests.clear()
+    assert cli("grade", "tasks", "run-v2", *GRADERS, "--out", "again").status == 0
+    assert server.requests == []
