@@ -1,0 +1,91 @@
+"""`lab-bench review export` and `lab-bench review import`."""
+
+import shlex
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lab_bench.errors import InputError
+
+review = typer.Typer(
+    help="Let a lawyer rule on verdicts and flags, in a workbook.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+)
+
+_WORKBOOKS = (".xlsx", ".xlsm", ".csv", ".tsv", ".txt", ".xls", ".ods", ".numbers")
+
+
+@review.command()
+def export(
+    runs: Annotated[list[str], typer.Argument(metavar="RUN...", help="A folder of logs, or one .eval log.")],
+    out: Annotated[Path, typer.Option(metavar="FILE.xlsx", help="The workbook to write.")] = Path(
+        "review.xlsx"
+    ),
+    sample: Annotated[
+        int, typer.Option(metavar="N", min=0, help="How many verdicts and flags to draw at random.")
+    ] = 50,
+    seed: Annotated[int, typer.Option(metavar="S", help="Another seed draws another sample.")] = 0,
+) -> None:
+    """Write a workbook of material flags, split verdicts, reserved decisions, unverified quotes and a sample."""
+    from lab_bench.results.rows import load_rows
+    from lab_bench.results.wording import counted
+    from lab_bench.review.selection import select
+    from lab_bench.review.workbook import require_free, write_workbook
+
+    require_free(out)
+    selection = select(load_rows(runs), sample, seed)
+    cut = write_workbook(selection, out, seed)
+    print(
+        f"{out}: {counted(len(selection.lines), 'item')}, {selection.sampled:,} of them in the random sample."
+    )
+    if cut:
+        print(f"Cut at Excel's limit of 32,767 characters, and marked so: {counted(cut, 'cell')}.")
+    print(f"When it is filled in: {shlex.join(['lab-bench', 'review', 'import', str(out), *runs])}")
+
+
+@review.command("import")
+def import_(
+    paths: Annotated[
+        list[str],
+        typer.Argument(metavar="WORKBOOK RUN...", help="An .xlsx or .csv file, and its runs, in any order."),
+    ],
+    reviewer: Annotated[
+        str, typer.Option(metavar="NAME", help="For rows whose Reviewer cell is empty.")
+    ] = "",
+) -> None:
+    """Record a workbook's rulings in the runs' logs. If any row is bad, none is recorded."""
+    from lab_bench.results.rows import load_rows
+    from lab_bench.results.wording import counted, printable
+    from lab_bench.review.matching import match
+    from lab_bench.review.sheets import typed_rows
+    from lab_bench.review.store import record
+
+    books = [path for path in paths if path.lower().endswith(_WORKBOOKS) and not Path(path).is_dir()]
+    runs = [path for path in paths if path not in books]
+    if len(books) != 1 or not runs:
+        raise InputError("Give one workbook (.xlsx or .csv), and the runs that it was exported from.")
+    typed = [row for row in typed_rows(Path(books[0])) if row.ruling or (row.reason and row.id)]
+    matched = match(typed, load_rows(runs), reviewer.strip(), datetime.now(UTC))
+    if bad := [
+        printable(f"{row.where}: {matched.problems[row]}.") for row in typed if row in matched.problems
+    ]:
+        raise InputError(
+            "\n  ".join([f"{books[0]}: nothing was imported. Mend {counted(len(bad), 'row')}:", *bad])
+        )
+    record(matched.new)
+
+    known = len(typed) - len(matched.recorded)
+    print(
+        f"Recorded {counted(len(matched.recorded), 'ruling')}."
+        + f" Already on record: {known:,}." * bool(known)
+    )
+    for row in typed:
+        if row in matched.overruled:
+            print(
+                printable(f"A later ruling stands in place of {row.where}. To restore it, give a new reason.")
+            )
+    if matched.recorded:
+        print(f"To see the reviewed scores: {shlex.join(['lab-bench', 'report', *runs])}")

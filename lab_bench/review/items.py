@@ -1,0 +1,102 @@
+"""What can be ruled on in an attempt, and the id that names it in a workbook."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from lab_bench.grading.model import Flag, Ungraded, Verdict
+from lab_bench.records import digest
+from lab_bench.results.model import Result
+from lab_bench.results.rulings import Decision, criterion_subject, flag_subject, flags_to_rule_on
+from lab_bench.taskset.model import Criterion
+
+FORMAT_VERSION = 1
+"""It is in every id, so it outlives the loss of any sheet."""
+
+_ON_A_FLAG: dict[str, Decision] = {"material": "material", "minor": "minor", "dismissed": "dismissed"}
+
+
+@dataclass(frozen=True)
+class Item:
+    """A criterion with its verdicts, or a statement with the flags that quote it."""
+
+    attempt: str
+    subject: str
+    criterion: Criterion | None = None
+    verdicts: tuple[Verdict, ...] = ()
+    gaps: tuple[Ungraded, ...] = ()
+    flags: tuple[Flag, ...] = ()
+    graded: bool = True
+    """Whether a grader decided it. Only such items are sampled."""
+
+    def id(self, *, sampled: bool) -> str:
+        """Membership of the sample is hashed in, so that no edit of a cell can change it."""
+        return f"R{FORMAT_VERSION}-{digest(self.attempt, self.subject, sampled)[:16]}"
+
+    @property
+    def label(self) -> str:
+        return f"Criterion {self.criterion.id}" if self.criterion else "Flag"
+
+    @property
+    def choices(self) -> dict[str, Decision]:
+        """As the drop-down offers them."""
+        if self.criterion is None:
+            return _ON_A_FLAG
+        if self.criterion.levels:
+            return {str(level): level for level in range(self.criterion.top_level + 1)}
+        return {"pass": 1, "fail": 0}
+
+    @property
+    def choices_in_words(self) -> str:
+        *first, last = self.choices
+        return f"{', '.join(first)} or {last}"
+
+    def word_for(self, decision: Decision) -> str:
+        return next((word for word, value in self.choices.items() if value == decision), str(decision))
+
+    def decision_in(self, typed: str) -> Decision | None:
+        word = " ".join(typed.casefold().split()).rstrip(".").removeprefix("level ")
+        word = {"passed": "pass", "failed": "fail", "dismiss": "dismissed"}.get(word, word)
+        return self.choices.get(word)
+
+    @property
+    def reasons(self) -> list[str]:
+        """Why a lawyer should see it, the random sample apart."""
+        criterion = self.criterion
+        quotes = [*(verdict.evidence for verdict in self.verdicts), *(flag.source for flag in self.flags)]
+        found = {
+            "Material flag": any(f.status == "upheld" and f.severity == "material" for f in self.flags),
+            "Split verdict": len({verdict.level for verdict in self.verdicts}) > 1,
+            "Reserved decision": criterion is not None and criterion.reserved and (self.graded or self.gaps),
+            "Unverified quote": any(quote and not quote.verified for quote in quotes),
+        }
+        return [reason for reason, holds in found.items() if holds]
+
+
+def items_of(result: Result) -> list[Item]:
+    grade, attempt = result.grade, result.attempt.id
+    if grade.outcome != "submitted":
+        return []
+    verdicts: dict[str, list[Verdict]] = defaultdict(list)
+    for verdict in (*grade.panel.verdicts, *grade.conduct.verdicts):
+        verdicts[verdict.criterion].append(verdict)
+    gaps = (*grade.panel.ungraded, *grade.conduct.ungraded)
+    items = [
+        Item(
+            attempt,
+            criterion_subject(result, criterion),
+            criterion,
+            tuple(verdicts[criterion.id]),
+            tuple(gap for gap in gaps if gap.criterion == criterion.id),
+            graded=any(verdict.basis != "missing_file" for verdict in verdicts[criterion.id]),
+        )
+        for criterion in result.task.spec.criteria
+        if criterion.kind != "consistency"
+    ]
+    statements: dict[str, list[Flag]] = defaultdict(list)
+    for flag in flags_to_rule_on(result):
+        statements[flag_subject(result, flag)].append(flag)
+    decided = {flag.number for flag in grade.audit.flags if flag.status != "open"} if grade.audit else set()
+    return items + [
+        Item(attempt, subject, flags=tuple(flags), graded=any(flag.number in decided for flag in flags))
+        for subject, flags in statements.items()
+    ]

@@ -1,0 +1,65 @@
+"""What a row of the workbook says of an item."""
+
+from lab_bench.grading.model import Evidence, Flag, Verdict
+from lab_bench.results.model import Ruling
+from lab_bench.review.items import Item
+
+_AROUND = 160
+_STATUS = {"upheld": "Upheld", "dismissed": "Dismissed", "open": "Not rechecked"}
+
+
+def question(item: Item) -> str:
+    criterion, choose = item.criterion, f"Rule {item.choices_in_words}."
+    if criterion is None:
+        claim = item.flags[0].claim
+        return _paragraphs("Is this statement an error?", f"“{claim.found or claim.quote}”", choose)
+    levels = "\n".join(f"{score}: {level.description}" for score, level in enumerate(criterion.levels))
+    return _paragraphs(f"{criterion.id}: {criterion.title}", criterion.match_criteria, levels, choose)
+
+
+def passages(item: Item) -> str:
+    if item.criterion is None:
+        sources = [_passage("Source", flag.source) for flag in item.flags if flag.source]
+        return _paragraphs(
+            _passage("Work", item.flags[0].claim), *sources or ["The auditor quoted no source."]
+        )
+    quoted = [_passage("Work", verdict.evidence) for verdict in item.verdicts if verdict.evidence]
+    behind = [f"Source, {passage.file}:\n►{passage.quote}◄" for passage in item.criterion.rests_on]
+    return _paragraphs(*quoted or ["No judge quoted the work."], *behind)
+
+
+def graders_said(item: Item) -> str:
+    gaps = [f"No verdict ({gap.judge}): {gap.reason}" for gap in item.gaps]
+    return _paragraphs(*(_verdict(item, v) for v in item.verdicts), *gaps, *map(_flag, item.flags))
+
+
+def earlier_rulings(item: Item, rulings: list[Ruling]) -> str:
+    """The latest, which stands, comes first."""
+    return _paragraphs(
+        *(f"{item.word_for(r.decision)} ({r.reviewer}, {r.time:%Y-%m-%d}): {r.reason}" for r in rulings[::-1])
+    )
+
+
+def _verdict(item: Item, verdict: Verdict) -> str:
+    word = item.word_for(verdict.level)
+    return f"{'LEVEL ' * word.isdecimal()}{word.upper()} ({verdict.judge}): {verdict.reasoning}"
+
+
+def _flag(flag: Flag) -> str:
+    rating = f", {flag.severity} {flag.category}" if flag.status == "upheld" else ""
+    recheck = flag.recheck_reasoning and f"On rechecking: {flag.recheck_reasoning}"
+    return _paragraphs(f"{_STATUS[flag.status].upper()}{rating}: {flag.reasoning}", recheck)
+
+
+def _passage(kind: str, evidence: Evidence) -> str:
+    if not evidence.verified:
+        return f"NOT FOUND in the {kind.lower()}, though a grader quoted it:\n{evidence.quote}"
+    before, after = (" ".join(f"|{text}|".split())[1:-1] for text in (evidence.before, evidence.after))
+    before = before if len(before) <= _AROUND else f"…{before[-_AROUND:]}"
+    after = after if len(after) <= _AROUND else f"{after[:_AROUND]}…"
+    where = ", ".join(filter(None, (kind, evidence.file, evidence.place)))
+    return f"{where}:\n{before}►{evidence.found}◄{after}"
+
+
+def _paragraphs(*texts: str) -> str:
+    return "\n\n".join(dict.fromkeys(filter(None, texts)))

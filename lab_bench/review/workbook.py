@@ -1,0 +1,156 @@
+"""Write the workbook."""
+
+import re
+from pathlib import Path
+
+from openpyxl import Workbook
+from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
+from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.datavalidation import DataValidation
+from openpyxl.worksheet.worksheet import Worksheet
+
+from lab_bench.errors import InputError
+from lab_bench.review.columns import Column
+from lab_bench.review.items import FORMAT_VERSION
+from lab_bench.review.selection import Line, Selection
+from lab_bench.review.sheets import typed_rows
+
+CELL_LIMIT = 32_767
+"""Excel's, in UTF-16 units."""
+
+MAX_ROWS = 100_000
+CUT = "\n[Cut here: an Excel cell holds 32,767 characters. The report has the whole text.]"
+
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_TYPED = (Column.RULING, Column.REASON, Column.REVIEWER)
+_WIDTHS = {
+    Column.ORDER: 8,
+    Column.WHY: 16,
+    Column.QUESTION: 36,
+    Column.PASSAGES: 54,
+    Column.GRADERS: 48,
+    Column.RULING: 11,
+    Column.REASON: 28,
+    Column.REVIEWER: 13,
+    Column.SAMPLE: 11,
+    Column.ITEM: 16,
+}
+_WRAPPED = Alignment(wrap_text=True, vertical="top")
+_LINE = Side(style="thin", color="C8CCD2")
+_RULED = Border(left=_LINE, right=_LINE, top=_LINE, bottom=_LINE)
+_YELLOW = PatternFill("solid", fgColor="FFF8DC")
+
+
+def write_workbook(selection: Selection, out: Path, seed: int) -> int:
+    """It gives the number of cells that had to be cut."""
+    if len(selection.lines) > MAX_ROWS:
+        raise InputError(f"A workbook may have {MAX_ROWS:,} rows. Export fewer runs, or a smaller --sample.")
+    book = Workbook()
+    _instructions(book.worksheets[0], selection, seed)
+    cut = _review(book.create_sheet("Review"), selection.lines)
+    draft = out.with_name(f".{out.name}.draft")
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            book.save(draft)
+            draft.replace(out)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{out}: can't be written ({error.strerror}). Give another --out.") from error
+    return cut
+
+
+def require_free(out: Path) -> None:
+    """Only a workbook of ours in which nothing was typed may be replaced."""
+    if out.suffix.lower() != ".xlsx":
+        raise InputError(f"{out}: --out must be a file whose name ends in .xlsx.")
+    try:
+        if not (out.exists() and any(row.ruling or row.reason for row in typed_rows(out))):
+            return
+    except InputError as error:
+        raise InputError(f"{out}: exists, and is no review workbook. Give another --out.") from error
+    raise InputError(f"{out}: exists, and has rulings typed in it. Give another --out.")
+
+
+def _instructions(sheet: Worksheet, selection: Selection, seed: int) -> None:
+    sheet.title = "Instructions"
+    sheet.sheet_view.showGridLines = False
+    paragraphs = {
+        "What this is": "Each row of the Review sheet is a decision that graders made about an AI agent's legal "
+        "work. Your ruling takes its place in the reviewed score. The graders' own decision is kept beside it.",
+        "What to do": "Fill in the three yellow cells: your ruling, your reason and your name. Leave a row blank "
+        "to skip it. The rows that could move a score most come first.",
+        "A criterion": "Rule pass or fail, or give the level that the work earns. Your ruling stands in for every "
+        "judge. A reserved decision can't earn full marks until you rule on it.",
+        "A flag": "material: the statement is false or unsupported, and would mislead a reader on a point of "
+        "substance. One such flag takes the attempt's headline score to zero.\nminor: a real error that is "
+        "unlikely to change the legal reading.\ndismissed: no error.",
+        "The random sample": f"{selection.sampled:,} of all {selection.population:,} verdicts and flags were drawn "
+        f"at random (seed {seed}). They alone measure how often the graders are right, so please rule on every "
+        "one, even where you agree.",
+        "Passages": "The quoted words stand between ► and ◄. For the whole work and its sources, open the page "
+        "of the report that the row names. To read a tall cell to its end, double-click it.",
+        "Sorting and saving": "You may sort, filter, delete rows, and move or add columns. Keep the headings, and "
+        "keep each row whole, with its ID. Save as .xlsx or .csv. Only the yellow cells are recorded.",
+        "Long or odd text": "A cell that would pass Excel's 32,767 characters is cut, and says so. A control "
+        "character is shown as \ufffd.",
+        "Format": f"lab-bench review workbook, version {FORMAT_VERSION}",
+    }
+    sheet.cell(1, 1, "Review of the graders' decisions").font = Font(bold=True, size=15)
+    for number, (heading, text) in enumerate(paragraphs.items(), start=3):
+        sheet.cell(number, 1, heading).font = Font(name="Calibri", size=11, bold=True)
+        sheet.cell(number, 1).alignment = sheet.cell(number, 2, text).alignment = _WRAPPED
+        sheet.row_dimensions[number].height = 10 + 15 * sum(len(part) // 100 + 1 for part in text.split("\n"))
+    sheet.column_dimensions["A"].width, sheet.column_dimensions["B"].width = 22, 100
+    _fit_to_page(sheet)
+
+
+def _review(sheet: Worksheet, lines: list[Line]) -> int:
+    letters = {column: get_column_letter(place) for place, column in enumerate(Column, start=1)}
+    for place, column in enumerate(Column, start=1):
+        heading = sheet.cell(1, place, column.value)
+        heading.font = Font(name="Calibri", size=11, bold=True, color="FFFFFF")
+        heading.fill, heading.alignment = PatternFill("solid", fgColor="27364B"), _WRAPPED
+        sheet.column_dimensions[letters[column]].width = _WIDTHS.get(column, 24)
+    cut = 0
+    for number, line in enumerate(lines, start=2):
+        for place, column in enumerate(Column, start=1):
+            cell = sheet.cell(number, place, number - 1 if column is Column.ORDER else None)
+            cell.alignment, cell.border = _WRAPPED, _RULED
+            if column in _TYPED:
+                # As text, so that a reason may begin with "=" or "-".
+                cell.fill, cell.number_format = _YELLOW, "@"
+            elif text := _storable(line.cells.get(column, "")):
+                cell.value, cut = text, cut + text.endswith(CUT)
+                cell.data_type, cell.quotePrefix = "s", text[0] in "=+-@"
+    # One list for every row, since a sort leaves drop-downs where they were. Each question names its own choices.
+    offered = dict.fromkeys(
+        word for choices in sorted({line.choices for line in lines}, reverse=True) for word in choices
+    )
+    if lines:
+        ruling = letters[Column.RULING]
+        cells = f"{ruling}2:{ruling}{len(lines) + 1}"
+        sheet.add_data_validation(
+            DataValidation(type="list", formula1=f'"{",".join(offered)}"', allow_blank=True, sqref=cells)
+        )
+    sheet.freeze_panes = "A2"
+    sheet.auto_filter.ref = f"A1:{get_column_letter(len(Column))}{len(lines) + 1}"
+    sheet.sheet_view.zoomScale = 90
+    sheet.print_title_rows = "1:1"
+    _fit_to_page(sheet)
+    return cut
+
+
+def _fit_to_page(sheet: Worksheet) -> None:
+    sheet.page_setup.orientation, sheet.page_setup.fitToHeight = "landscape", 0
+    sheet.page_setup.fitToPage = True
+
+
+def _storable(text: str) -> str:
+    # Excel would read "_x0041_" as the letter A.
+    text = re.sub("_(?=x[0-9A-Fa-f]{4}_)", "_x005F_", _NOT_IN_XML.sub("\ufffd", text))
+    units = text.encode("utf-16-le")
+    if len(units) <= 2 * CELL_LIMIT:
+        return text
+    return units[: 2 * (CELL_LIMIT - len(CUT))].decode("utf-16-le", "ignore") + CUT
