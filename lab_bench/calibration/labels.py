@@ -1,6 +1,7 @@
 """Labelled work, one JSON object a line."""
 
 import json
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -15,8 +16,8 @@ _FAULTS_SHOWN = 10
 
 
 class _Line(Record):
+    # Any constraint on strings makes pydantic refuse half of a surrogate pair, which no provider can be sent.
     model_config = ConfigDict(coerce_numbers_to_str=True, str_min_length=0)
-    """Any constraint on strings makes pydantic refuse half of a surrogate pair, which no provider can be sent."""
 
 
 class Source(_Line):
@@ -75,6 +76,10 @@ def load_labels(file: Path) -> list[Item]:
         raise InputError(f"{file}: can't be read ({error.strerror}).") from error
     except UnicodeDecodeError as error:
         raise InputError(f"{file}: not text in UTF-8 (byte {error.start:,}). Save it as UTF-8.") from error
+    if text.lstrip().startswith("["):
+        raise InputError(
+            f"{file}: this is a JSON array. Save it with one object a line, as `jq -c '.[]'` does."
+        )
     items: list[Item] = []
     faults, lines_of = [], dict[tuple[type, str], int]()
     # Not `splitlines`, which also splits at characters that JSON allows within a string.
@@ -85,7 +90,8 @@ def load_labels(file: Path) -> list[Item]:
                     raise ValueError(f"the id {item.id!r} is also on line {first}")
                 items.append(item)
         except ValidationError as error:
-            faults.append(f"{file}, line {number}: {'; '.join(field_errors(error)[:3])}")
+            said = (re.sub("String should match pattern.*", "is empty", each) for each in field_errors(error))
+            faults.append(f"{file}, line {number}: {next(said)}")
         except (json.JSONDecodeError, RecursionError) as error:
             faults.append(
                 f"{file}, line {number}: not valid JSON ({getattr(error, 'msg', 'nested too deeply')})"
