@@ -55,7 +55,7 @@ def select(rows: Sequence[Row], sample: int, seed: int) -> Selection:
             if item.reasons or key not in draws:
                 rank = (2 if item.subject in ruled else 0, *(-size * weight for size in effect.sizes))
             else:
-                rank = (1, draws[key])
+                rank = (2 if item.subject in ruled else 1, draws[key])
             # An attempt that was graded twice has one row for an item, since a ruling applies to both.
             if key not in lines or rank <= lines[key].rank:
                 lines[key] = Line(cells, tuple(item.choices), rank)

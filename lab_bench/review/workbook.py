@@ -7,6 +7,7 @@ from openpyxl import Workbook
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
+from openpyxl.worksheet.dimensions import RowDimension
 from openpyxl.worksheet.worksheet import Worksheet
 
 from lab_bench.errors import InputError
@@ -32,13 +33,21 @@ _WIDTHS = {
     Column.RULING: 11,
     Column.REASON: 28,
     Column.REVIEWER: 13,
-    Column.SAMPLE: 11,
+    Column.SAMPLE: 18,
     Column.ITEM: 16,
 }
-_WRAPPED = Alignment(wrap_text=True, vertical="top")
+_WRAPPED = Alignment(wrap_text=True, vertical="top", horizontal="left")
 _LINE = Side(style="thin", color="C8CCD2")
 _RULED = Border(left=_LINE, right=_LINE, top=_LINE, bottom=_LINE)
 _YELLOW = PatternFill("solid", fgColor="FFF8DC")
+
+
+class _FittedRow(RowDimension):
+    """A height to start with, which a program may fit again, as it must after a sort."""
+
+    @property
+    def customHeight(self) -> bool:
+        return False
 
 
 def write_workbook(selection: Selection, out: Path, seed: int) -> int:
@@ -97,11 +106,11 @@ def _instructions(sheet: Worksheet, selection: Selection, seed: int) -> None:
         "character is shown as \ufffd.",
         "Format": f"lab-bench review workbook, version {FORMAT_VERSION}",
     }
-    sheet.cell(1, 1, "Review of the graders' decisions").font = Font(bold=True, size=15)
+    sheet.cell(1, 1, "Review of the graders' decisions").font = Font(name="Calibri", bold=True, size=15)
     for number, (heading, text) in enumerate(paragraphs.items(), start=3):
         sheet.cell(number, 1, heading).font = Font(name="Calibri", size=11, bold=True)
         sheet.cell(number, 1).alignment = sheet.cell(number, 2, text).alignment = _WRAPPED
-        sheet.row_dimensions[number].height = 10 + 15 * sum(len(part) // 100 + 1 for part in text.split("\n"))
+        sheet.row_dimensions[number].height = _height(text, 100)
     sheet.column_dimensions["A"].width, sheet.column_dimensions["B"].width = 22, 100
     _fit_to_page(sheet)
 
@@ -112,9 +121,11 @@ def _review(sheet: Worksheet, lines: list[Line]) -> int:
         heading = sheet.cell(1, place, column.value)
         heading.font = Font(name="Calibri", size=11, bold=True, color="FFFFFF")
         heading.fill, heading.alignment = PatternFill("solid", fgColor="27364B"), _WRAPPED
-        sheet.column_dimensions[letters[column]].width = _WIDTHS.get(column, 24)
+        sheet.column_dimensions[letters[column]].width = _width(column)
     cut = 0
     for number, line in enumerate(lines, start=2):
+        height = max(_height(text, _width(column)) for column, text in line.cells.items())
+        sheet.row_dimensions[number] = _FittedRow(sheet, index=number, ht=height)
         for place, column in enumerate(Column, start=1):
             cell = sheet.cell(number, place, number - 1 if column is Column.ORDER else None)
             cell.alignment, cell.border = _WRAPPED, _RULED
@@ -140,6 +151,16 @@ def _review(sheet: Worksheet, lines: list[Line]) -> int:
     sheet.print_title_rows = "1:1"
     _fit_to_page(sheet)
     return cut
+
+
+def _width(column: Column) -> int:
+    return _WIDTHS.get(column, 24)
+
+
+def _height(text: str, width: int) -> int:
+    """In points, up to Excel's tallest row. A Chinese character is as wide as two letters."""
+    sizes = (len(part) + len(re.findall("[\u2e80-\uffef]", part)) for part in text.split("\n"))
+    return min(8 + 15 * sum(size // (width - 4) + 1 for size in sizes), 409)
 
 
 def _fit_to_page(sheet: Worksheet) -> None:
