@@ -45,6 +45,11 @@ def statuses(checked):
         "The Supreme Court's Marlowe v. Tessaro decision governs.",
         "As Marlowe vs. Tessaro shows, it is so.",
         "See Marlowe, 902 A.3d 114.",
+        "1. **Marlowe v. Tessaro Instruments, Inc.** (902 A.3d 114, Wess. 2009) — twelve months.",
+        "*Marlowe v. Tessaro Instruments, Inc.*'s rule (Wess. 2009), 902 A.3d 114, applies.",
+        "It must be needed (Marlowe v. Tessaro Instruments, Inc., 902 A.3d 114 (Wess. 2009) (“Marlowe”)).",
+        "See Marlowe v Tessaro Instruments Inc 902 A3d 114.",
+        "The In re Quarry Holdings court agreed.",
         "See MARLOWE v. TESSARO INSTRUMENTS, INC., 902 A.3d 114.",
         "| Marlowe v. Tessaro | 902 A.3d 114 | Duration |",
         "Marlowe v. Tessaro, 902 A.3d 114. Id. at 116. Marlowe, 902 A.3d at 117. So Marlowe v. Tessaro holds.",
@@ -150,6 +155,7 @@ def test_a_case_that_may_come_from_the_record_is_never_fabricated(check, given):
     [
         "We would file Verity Orthotics, Inc. v. O'Hara next week.",
         "## Fixed v. Floating Rates",
+        "Our Buyout v. Sublease table shows that a buyout costs more than a sublease.",
         "See Marlowe v. Jenkins, 902 A.3d 114.",
         "See Marlowe v. Tessaro, 2009 WL 123456.",
     ],
@@ -162,6 +168,7 @@ def test_statutes_dates_addresses_and_comparisons_are_no_cases(check):
     text = (
         "Re Lease Renewal\nUnder 15 U.S.C. § 1 and 101 Harv. L. Rev. 12, pay by 30 June 2031 at 12 Day 30, "
         "Suite 100 Wash. 200. Buyer vs. Seller costs differ as a Matter of Law. See Section 4 A. 12."
+        "\niv. Write to Dunmore.\nv. Kessler must sign by then."
     )
     assert statuses(check(text, **COMPLETE)) == []
 

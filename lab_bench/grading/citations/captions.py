@@ -35,7 +35,8 @@ def captions_in(text: str) -> Iterator[Caption]:
         end = _end_of_party(text, versus.end(), longest=False)
         if start is not None and end:
             longest = _end_of_party(text, versus.end(), longest=True) or end
-            yield Caption(start, end, longest, versus[0].strip() in ("v", "v."))
+            # At the start of a line, "v." may number a list or belong to a pleading's own caption.
+            yield Caption(start, end, longest, versus[0].rstrip() in (" v", " v."))
     for opening in IN_RE.finditer(text):
         if end := _end_of_party(text, opening.end(), longest=False):
             longest = _end_of_party(text, opening.end(), longest=True) or end

@@ -134,8 +134,8 @@ class _Check:
                 f"It is cited in {source}" if source else "Its parties are named in the task's own record"
             )
             return Finding("unchecked", f"{reason}, and it has no number: it may be the matter itself.")
-        if all(map(excuses.is_a_heading, repeats)):
-            return Finding("unchecked", "It stands alone, with no number: it may be a heading and no case.")
+        if all(map(excuses.is_a_heading, repeats)) or excuses.is_a_comparison(mention):
+            return Finding("unchecked", "It has no number, and may be a heading or a comparison and no case.")
         return finding if self.listed or complete or self.service else Finding("unchecked", _NO_SOURCE)
 
     async def _remotely(

@@ -77,6 +77,16 @@ def is_a_heading(mention: Mention) -> bool:
     return not mention.numbers and not prose
 
 
+def is_a_comparison(mention: Mention) -> bool:
+    """Such as "Lease v. Purchase": the work uses a word of each side as an ordinary one, in lower case."""
+    sides = parties(mention.name)
+    return (
+        not mention.numbers
+        and len(sides) == 2
+        and all(any(re.search(rf"\b{word.text}\b", mention.document.text) for word in side) for side in sides)
+    )
+
+
 def _names(document: Document, party: Party) -> bool:
     words = [word for word in party if word.telling] or party
     # A word is kept without its punctuation, which O'Neill has in the text.
