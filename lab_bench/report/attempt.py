@@ -14,7 +14,7 @@ from lab_bench.results.metrics import attempt_metrics
 from lab_bench.results.model import Result, Ruling
 from lab_bench.results.points import vetoes
 from lab_bench.results.rows import Row
-from lab_bench.results.rulings import criterion_subject, flag_subject, standing_rulings
+from lab_bench.results.rulings import criterion_subject, flag_subject, flags_to_rule_on, standing_rulings
 from lab_bench.taskset.model import Criterion
 
 STATES = {
@@ -59,7 +59,10 @@ def attempt_page(
     row: Row, result: Result, figures: AttemptFigures, submitted: Mapping[str, bytes], files: Files
 ) -> str:
     grade, spec = result.grade, result.task.spec
-    flags = sorted(grade.audit.flags if grade.audit else (), key=gravity)
+    listed = grade.audit.flags if grade.audit else ()
+    # A ruling outlives its grade, and counts even if this auditor passed its statement over.
+    carried = {flag.number: flag for flag in flags_to_rule_on(result) if flag not in listed}
+    flags = sorted((*listed, *carried.values()), key=gravity)
     rulings = standing_rulings(result) if grade.outcome == "submitted" else {}
     quoted = [flag.source.file for flag in flags if flag.source]
     quoted += [passage.file for criterion in spec.criteria for passage in criterion.rests_on]
@@ -77,6 +80,7 @@ def attempt_page(
         scores=attempt_metrics(figures.tally),
         reviewed_scores=figures.reviewed and attempt_metrics(figures.reviewed.tally),
         flags=flags,
+        carried=carried,
         flag_rulings={
             flag.number: ruling
             for flag in (flags if rulings else ())

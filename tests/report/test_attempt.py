@@ -188,6 +188,21 @@ def test_rulings_stand_beside_the_graders_verdicts(tmp_path):
     assert "was 0.0%" in (file.parents[2] / "index.html").read_text()
 
 
+def test_a_ruling_is_shown_even_if_a_later_auditor_passes_its_statement_over(tmp_path):
+    result = make_result(make_task(), flags=[MINOR])
+    subject = flag_subject(result, result.grade.audit.flags[0])
+    ruling = Ruling(
+        subject=subject, decision="material", reviewer="R. Vale", time=START, reason="It is wrong."
+    )
+    page, _ = attempt_page(tmp_path, with_flags(changed(result, rulings=(ruling,))))
+
+    (card,) = page.find_class("flag")
+    assert words(card).startswith("1 Ruled on earlier")
+    assert "Reviewer's ruling: material." in words(card)
+    assert "It flagged nothing." in words(page)
+    assert stats(page)["Gated all-pass"] == ("100.0%", "Before the gate: 100.0% After review: 0.0%")
+
+
 def test_files_are_linked_and_a_source_that_changed_or_went_is_said_to(tmp_path):
     sources = {SOURCE: SOURCE_TEXT.encode(), "a b/Ünï #1?.pdf": b"%PDF", "edited.txt": b"1", "gone.txt": b"2"}
     task = task_with_sources(tmp_path / "tasks", sources)
