@@ -1,9 +1,11 @@
 """One row in the making: where each of its attempts comes from, and how it is graded."""
 
+import contextvars
 import uuid
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from typing import TypeVar
 
 import anyio
 
@@ -21,6 +23,14 @@ from lab_bench.usage import Call
 
 Supply = Callable[[LabTask, int], Saved]
 """Gives the attempt at a task and repeat, where no agent is run."""
+
+
+T = TypeVar("T")
+
+
+async def off_loop(read: Callable[[], T]) -> T:
+    """Read logs in a thread. In the eval's context Inspect would use the event loop's S3 client there, and hang."""
+    return await anyio.to_thread.run_sync(contextvars.Context().run, read)
 
 
 def incomplete(reason: str) -> Submission:
@@ -68,7 +78,7 @@ class RowRun:
         self, task: LabTask, epoch: int, submission: Submission, known: dict[str, Answer]
     ) -> tuple[Result, dict[str, Answer]]:
         """The result, and the graders' answers behind it."""
-        earlier = await anyio.to_thread.run_sync(self.earlier, task, epoch, submission)
+        earlier = await off_loop(partial(self.earlier, task, epoch, submission))
         save = partial(self.ledger.save_answer, task.id, epoch) if self.ledger else None
         session = Session(known | earlier.answers, save, self.budget)
         grade = await self._grading.grade(task, submission, session, epoch)

@@ -1,6 +1,7 @@
 """Inspect's solvers for a row: fetch or prepare the attempt, then make it."""
 
-import anyio
+from functools import partial
+
 from inspect_ai.agent import AgentState
 from inspect_ai.log import transcript
 from inspect_ai.solver import Generate, Solver, TaskState, solver
@@ -13,7 +14,7 @@ from lab_bench.calls import describe_fault
 from lab_bench.grading.session import NoAnswerError
 from lab_bench.results.logs import SUBMISSION_KEY
 from lab_bench.running.ledger import Saved
-from lab_bench.running.row import RowRun, incomplete
+from lab_bench.running.row import RowRun, incomplete, off_loop
 from lab_bench.sandbox import place_sources
 from lab_bench.tokens import DEFAULT_WINDOW
 
@@ -42,7 +43,7 @@ def prepare(run: RowRun) -> Solver:
     async def solve(state: TaskState, generate: Generate) -> TaskState:  # noqa: ARG001
         task = run.by_id[str(state.sample_id)]
         try:
-            if saved := await anyio.to_thread.run_sync(run.saved, task, state.epoch):
+            if saved := await off_loop(partial(run.saved, task, state.epoch)):
                 transcript().info("This attempt was made earlier or elsewhere, and is only graded here.")
                 keep(state, saved.submission)
                 state.messages = saved.messages or state.messages
