@@ -18,7 +18,7 @@ from lab_bench.results.model import Result
 from lab_bench.results.points import conduct_rate, faults, points, vetoes
 from lab_bench.results.prices import PARTS, Cost, cost_of
 from lab_bench.results.rows import Entry
-from lab_bench.results.rulings import reviewed, standing_rulings
+from lab_bench.results.rulings import reviewed, rulings_in_force
 from lab_bench.taskset.model import area_of
 from lab_bench.usage import Call
 
@@ -66,7 +66,7 @@ def figures_of(entry: Entry, result: Result | None, facts: Facts) -> AttemptFigu
             failed=tuple(criterion.title for criterion in vetoes(matter)),
             complete=not matter.panel.ungraded,
         ),
-        rulings=len(standing_rulings(result)),
+        rulings=len(rulings_in_force(result)),
         reviewed=marks_of(reviewed(result)) if result.rulings else None,
     )
 

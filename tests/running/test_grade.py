@@ -68,7 +68,7 @@ def test_harveys_layout_gives_tokens_turns_and_cost(server, cli, tmp_path):
 
 
 def test_a_near_miss_and_a_missing_folder_score_zero_and_are_named(server, cli, tasks, tmp_path):
-    write_work(tmp_path / "work", "Leases/A")
+    write_work(tmp_path / "work", "leases/A")
     write_work(tmp_path / "work", "leases/b", {"Memo.md": MEMO})
     ran = cli("grade", tasks, "work", *GRADERS, "--out", "run")
     graded = results("run")

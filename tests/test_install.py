@@ -1,0 +1,115 @@
+"""The package as a user installs it, outside the checkout."""
+
+import ast
+import json
+import os
+import re
+import subprocess
+import sys
+import sysconfig
+import tomllib
+import venv
+import zipfile
+from importlib.metadata import packages_distributions
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+
+
+def run(*words, **options):
+    done = subprocess.run(words, capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dist")
+    run(sys.executable, "-m", "hatchling", "build", "--target", "wheel", "--directory", folder, cwd=ROOT)
+    return next(folder.glob("lab_bench-*.whl"))
+
+
+def test_the_wheel_carries_its_data_and_no_other_top_level_package(wheel):
+    names = zipfile.ZipFile(wheel).namelist()
+    assert {name.split("/")[0].split("-")[0] for name in names} == {"lab_bench"}
+    assert {name.split("/")[2] for name in names if "/data/" in name} == {
+        "configs",
+        "sandbox",
+        "scorers",
+        "tasks",
+    }
+
+
+def test_every_library_that_the_package_imports_is_declared():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    declared = {
+        re.match(r"[\w-]+", line)[0]
+        for line in project["dependencies"] + project["optional-dependencies"]["k8s"]
+    }
+    imported = {
+        name.split(".")[0]
+        for file in (ROOT / "lab_bench").rglob("*.py")
+        for node in ast.walk(ast.parse(file.read_bytes()))
+        if isinstance(node, ast.Import | ast.ImportFrom)
+        for name in (
+            [node.module] if isinstance(node, ast.ImportFrom) else [alias.name for alias in node.names]
+        )
+    }
+    owners = packages_distributions()
+    undeclared = {
+        name
+        for name in imported - sys.stdlib_module_names - {"lab_bench", "pydantic_core"}
+        if not declared & {owner.lower().replace("_", "-") for owner in owners[name]}
+    }
+    assert not undeclared
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_the_demo_and_inspect_eval_run_from_an_installation(wheel, tmp_path, source):
+    if source == "git" and not (ROOT / ".git").exists():
+        pytest.skip("this is not a git checkout")
+    # The new environment borrows our libraries, but not our editable install: that takes a .pth file of its own.
+    venv.create(tmp_path / "env", symlinks=True)
+    scripts = tmp_path / "env" / "bin"
+    (next(tmp_path.glob("env/lib/*/site-packages")) / "libraries.pth").write_text(
+        sysconfig.get_path("purelib")
+    )
+    wanted = wheel if source == "wheel" else f"git+{ROOT.as_uri()}"
+    run(
+        scripts / "python",
+        "-m",
+        "pip",
+        "install",
+        "--no-deps",
+        "--no-index",
+        "--no-build-isolation",
+        "--ignore-installed",
+        wanted,
+    )
+
+    path = f"{scripts}{os.pathsep}{os.environ['PATH']}"
+    outside = {"cwd": tmp_path, "env": os.environ | {"DOCKER_HOST": "unix:///nonexistent.sock", "PATH": path}}
+    assert str(tmp_path) in run(
+        scripts / "python", "-c", "import lab_bench; print(lab_bench.__file__)", **outside
+    )
+    run(scripts / "lab-bench", "demo", "--out", "demo", **outside)
+    assert (
+        json.loads((tmp_path / "demo/report/leaderboard.json").read_text())["rows"][0]["name"]
+        == "lab-demo/careful"
+    )
+    inspect = (scripts / "python", "-c", "from inspect_ai._cli.main import main; main()")
+    options = (
+        "--model",
+        "lab-demo/careful",
+        "-T",
+        "tag=demo",
+        "-T",
+        "profile=offline",
+        "-T",
+        "sandbox=local",
+    )
+    said = run(*inspect, "eval", "lab_bench/lab", *options, "--display", "plain", **outside)
+    assert re.search(r"gated_all_pass\s+0\.500", said)
+    assert "not comparable" in " ".join(said.split())
