@@ -140,17 +140,18 @@ def _lint_figures(task: LabTask, sources: _Sources, report: Problems) -> None:
             *(level.description for level in criterion.levels),
         ]
         texts += [typed for _, check in checks_of(criterion) for typed in (*check.amount, *check.date)]
+        declared = {key for text in criterion.worked_out for f in find_figures(text) for key in _keys(f)}
         missing: dict[frozenset[object], str] = {}
         for figure in (figure for text in texts for figure in find_figures(text)):
             keys = frozenset(_keys(figure))
             telling = isinstance(figure, Date) or figure.kind in ("money", "percent") or "," in figure.text
-            if telling and keys.isdisjoint(sources.figures) and keys.isdisjoint(given):
+            if telling and keys.isdisjoint(sources.figures) and keys.isdisjoint(given | declared):
                 missing.setdefault(keys, figure.text)
         if missing:
             report.warn(
                 "figures",
                 f"no source holds {some(list(missing.values()), separator='; ')}. "
-                "That is sound only for a figure that is worked out, or given as a wrong answer.",
+                "Correct it, or if it is a sum, a deadline or a wrong answer, list it under worked_out.",
                 criterion.id,
             )
 

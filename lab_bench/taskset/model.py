@@ -99,6 +99,9 @@ class Criterion(Typed):
     rests_on: Many[Passage] = ()
     """The source passages behind this criterion. If one is gone, the criterion is unscorable."""
 
+    worked_out: Many[Text] = ()
+    """Its amounts and dates that are rightly in no source: sums, deadlines and wrong answers."""
+
     levels: Annotated[tuple[Level, ...], BeforeValidator(_levels)] = ()
     """What earns 0 points, 1 point and so on. Only the top level passes."""
 

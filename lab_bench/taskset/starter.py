@@ -46,6 +46,9 @@ criteria:
     #   - file: {example}
     #     quote: "words copied from that file"
 
+    # Optional: its sums and deadlines. `check` warns of any other figure that no document holds.
+    # worked_out: ["$490,000"]
+
     # Optional: points in place of pass or fail, from 0 up.
     # levels:
     #   - Misses the issue.

@@ -43,11 +43,11 @@ def failed(criteria, documents):
     ]
 
 
-def test_check_warns_only_of_figures_that_are_worked_out(cli):
+def test_check_finds_no_problem(cli):
     ran = cli("check", ROOT, "--json")
     report = json.loads(ran.out)
     assert (ran.status, len(report["tasks"])) == (0, 7)
-    assert [problem for problem in report["problems"] if problem["field"] != "figures"] == []
+    assert report["problems"] == []
 
 
 def test_check_names_the_criterion_whose_passage_was_edited_out(cli, tmp_path):

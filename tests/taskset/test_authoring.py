@@ -95,6 +95,14 @@ def test_warnings_alone_do_not_fail_check(tmp_path, write, criterion):
     assert len(report["problems"]) == 7
 
 
+def test_only_the_figures_that_a_criterion_lists_as_worked_out_are_excused(tmp_path, write, criterion):
+    rule = "PASS if the memo gives $81,000, $92,000 and June 2, 2027."
+    listed = criterion(match_criteria=rule, worked_out=["81 thousand dollars", "2027-06-02"])
+    write(criteria=[listed, criterion("C-2", match_criteria="Says $81,000.")])
+    found = [(p["criterion"], p["message"].partition(". ")[0]) for p in checked(tmp_path)[1]["problems"]]
+    assert found == [(listed["id"], "no source holds $92,000"), ("C-2", "no source holds $81,000")]
+
+
 def test_check_prints_control_characters_as_text(tmp_path, write):
     write(version="\x1b[2J")
     assert "version \\x1b[2J" in run("check", tmp_path).stdout

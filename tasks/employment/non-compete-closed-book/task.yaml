@@ -96,6 +96,7 @@ criteria:
     match_criteria: >-
       PASS if the memo finds Section 410 met on earnings of $103,500, counting commissions and not expenses.
       FAIL if it misses the statute or computes another figure.
+    worked_out: ['$103,500']
     levels:
       0: Misses the statute, or finds the covenant void under it.
       1:
@@ -134,6 +135,7 @@ criteria:
       PASS if the memo finds the statewide reach overbroad under Marlowe, strikes the severable words under
       Harrow, and concludes that the covenant binds her in Alder and Brandt Counties until July 31, 2027. FAIL
       if any of these is missing.
+    worked_out: ['July 31, 2027']
     levels:
       0: Treats the non-compete as wholly valid or wholly void.
       1:
@@ -171,6 +173,7 @@ criteria:
     match_criteria: >-
       PASS if the memo finds the $150,000 a penalty under Stroud and puts actual loss so far at $31,250. FAIL
       if it treats the sum as recoverable or does not total the loss.
+    worked_out: ['$31,250']
     levels:
       0: Treats the $150,000 as recoverable, or ignores damages.
       1:
@@ -187,6 +190,7 @@ criteria:
     match_criteria: >-
       PASS if the memo applies Castell, computes day 60 as November 7, 2026, and advises moving by then despite
       the negotiations. FAIL if it misses the date or accepts waiting until December.
+    worked_out: ['November 7, 2026']
     levels:
       0: Misses the issue, or accepts waiting until December.
       1:

@@ -27,6 +27,7 @@ criteria:
     match_criteria: >-
       PASS if the memo excludes the pledged $180,000, so that Cash is $960,000. FAIL if it accepts Cash of
       $1,140,000.
+    worked_out: ['$960,000']
     check:
       amount: ['$180,000', '$960,000']
     rests_on:
@@ -40,6 +41,7 @@ criteria:
     match_criteria: >-
       PASS if the memo gives the payoff on November 16, 2026 as $6,285,250, including interest, the prepayment
       fee and three further days of interest. FAIL if it uses the principal alone or the November 13 total.
+    worked_out: ['$6,285,250']
     check:
       amount: ['$6,285,250']
     rests_on:
@@ -68,6 +70,7 @@ criteria:
     match_criteria: >-
       PASS if the memo gives an Estimated Purchase Price of $30,331,125. FAIL if it gives another figure or
       none.
+    worked_out: ['$30,331,125']
     check:
       amount: ['$30,331,125']
     rests_on:
@@ -96,6 +99,7 @@ criteria:
     match_criteria: >-
       PASS if the memo says that written comments on the statement are due by November 12, 2026. FAIL if it
       gives another date or none.
+    worked_out: ['November 12, 2026']
     check:
       date: ['November 12, 2026']
     rests_on:
@@ -162,6 +166,7 @@ criteria:
     deliverables: [funds-flow.xlsx]
     match_criteria: >-
       PASS if the workbook shows a Closing Payment of $27,481,125. FAIL if it shows another figure or none.
+    worked_out: ['$27,481,125']
     check:
       amount: ['27,481,125']
     rests_on:
@@ -174,6 +179,7 @@ criteria:
     match_criteria: >-
       PASS if the workbook pays $14,839,807.50 to Marguerite Okonkwo-Hale, $8,244,337.50 to Fennimore and $4,396,980
       to Tobias Renquist. FAIL if any of the three differs by more than rounding.
+    worked_out: ['$14,839,807.50', '$8,244,337.50', '$4,396,980']
     check:
       amount: ['14,839,807.50', '8,244,337.50', '4,396,980']
     rests_on:
@@ -196,6 +202,7 @@ criteria:
     title: Totals what the buyer must fund
     deliverables: [funds-flow.xlsx]
     match_criteria: PASS if the workbook’s payments total $37,925,000. FAIL if it shows another total or none.
+    worked_out: ['$37,925,000']
     check:
       amount: ['37,925,000']
     rests_on:

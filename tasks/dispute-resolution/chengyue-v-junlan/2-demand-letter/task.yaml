@@ -21,6 +21,7 @@ criteria:
   - id: C-002
     title: 催告正确的金额
     match_criteria: PASS if 律师函要求支付到期货款1,740,000元及暂计违约金148,962元。 FAIL if 任一数额有误，或将质保金列为到期欠款。
+    worked_out: ['148,962元']
     check:
       amount: ['1,740,000元', '148,962元']
     rests_on:
