@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scipy.stats import binomtest
 
 from lab_bench.records import Record
+from lab_bench.results.agreement import cohens_kappa
 
 FEWEST = 10
 """Below this many cases, a count is given without a rate."""
@@ -90,5 +91,5 @@ def _figures(cells: Cells) -> dict[str, Cells]:
             "recall": tp / (tp + fn),
             "f1": 2 * tp / (2 * tp + fp + fn),
             "balanced_accuracy": (tp / (tp + fn) + tn / (tn + fp)) / 2,
-            "kappa": 2 * (tp * tn - fn * fp) / ((tp + fp) * (fp + tn) + (tp + fn) * (fn + tn)),
+            "kappa": cohens_kappa(cells.T),
         }

@@ -48,8 +48,8 @@ class Agreement(Record):
         return (self.both + self.neither) / self.size if self.size else None
 
 
-def _kappa(tables: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Cohen's, for tables whose last axis is both, first only, second only, neither."""
+def cohens_kappa(tables: NDArray[np.float64]) -> NDArray[np.float64]:
+    """For tables whose last axis is both, first only, second only, neither. NaN where it is undefined."""
     both, first, second, neither = np.moveaxis(tables, -1, 0)
     possible = (both + first) * (first + neither) + (both + second) * (second + neither)
     with np.errstate(invalid="ignore"):
@@ -63,11 +63,11 @@ def agreement(pairs: Pairs) -> Agreement:
         -1, 4
     )
     total = tables.sum(axis=0)
-    kappa = float(_kappa(total)) if total.sum() >= MIN_PAIRS else np.nan
+    kappa = float(cohens_kappa(total)) if total.sum() >= MIN_PAIRS else np.nan
     interval = None
     if not np.isnan(kappa) and len(tasks) >= MIN_TASKS:
         weights = np.random.default_rng(0).multinomial(len(tasks), [1 / len(tasks)] * len(tasks), _DRAWS)
-        low, high = map(float, np.nanquantile(_kappa(weights @ tables), (ALPHA / 2, 1 - ALPHA / 2)))
+        low, high = map(float, np.nanquantile(cohens_kappa(weights @ tables), (ALPHA / 2, 1 - ALPHA / 2)))
         interval = (low, high) if low < high else None
     both, first_only, second_only, neither = map(int, total)
     return Agreement(
