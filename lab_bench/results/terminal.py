@@ -6,10 +6,20 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from lab_bench.results.leaderboard import HEADLINE, Group, Leaderboard, Scores, Standing
-from lab_bench.results.wording import counted, dollars, printable, spanned
+from lab_bench.results.leaderboard import HEADLINE, Group, Leaderboard, Standing
+from lab_bench.results.metrics import COUNTS
+from lab_bench.results.wording import counted, dollars, printable, spanned, unpriced_note
 
-_WIDE = 110
+_WIDE = 120
+_HEADINGS = {
+    "criterion_pass_rate": "Criteria\npassed",
+    "all_pass": "All-\npass",
+    "material_per_task": "Material\nper task",
+    "gated_all_pass": "Gated\nall-pass",
+    "gated_near_pass_1": "Near-\npass 1",
+    "gated_near_pass_2": "Near-\npass 2",
+    "minor_per_task": "Minor\nper task",
+}
 
 
 def print_leaderboard(board: Leaderboard, console: Console | None = None) -> None:
@@ -26,12 +36,22 @@ def print_leaderboard(board: Leaderboard, console: Console | None = None) -> Non
         if group.notice:
             say(group.notice, "yellow")
         console.print(_table(rows, wide=console.width >= _WIDE))
+        if overtaken := _overtaken(rows):
+            say(overtaken, "bold")
+        if len(rows) > 1 and not _any_parted(rows):
+            say(
+                f"No ranks: on {counted(group.tasks, 'task')}, paired tests don't tell these rows apart.",
+                "dim",
+            )
         if any(row.bounds for row in rows):
             say("A rate given as two figures is open: they are the bounds that missing grades leave.")
         for row in rows:
             if notes := _notes(row):
                 say(row.name)
                 console.print(Padding.indent(Text(printable(" ".join(notes)), style="dim"), 2))
+        unpriced = sorted({model for row in rows for model in row.unpriced})
+        if unpriced and any(row.usage.cost for row in rows):
+            say(unpriced_note(unpriced), "dim")
         console.print()
 
 
@@ -42,33 +62,63 @@ def _heading(group: Group, *, several: bool) -> str:
 
 
 def _table(rows: tuple[Standing, ...], *, wide: bool) -> Table:
-    rates = {"all_pass": "All-\npass"}
-    rates |= {"gated_near_pass_1": "Near-\npass 1", "gated_near_pass_2": "Near-\npass 2"} if wide else {}
-    rates |= {"criterion_pass_rate": "Criteria\npassed"}
-    counts = {"material_per_task": "Material\nper task"} | (
-        {"minor_per_task": "Minor\nper task"} if wide else {}
+    """It reads as the score is made: criteria, all-pass, the audit, then the gate."""
+    shown = ["criterion_pass_rate", "all_pass", "material_per_task", HEADLINE]
+    extra = ["gated_near_pass_1", "gated_near_pass_2", "minor_per_task"] if wide else []
+    columns = {_HEADINGS[metric]: [_figure(row, metric) for row in rows] for metric in shown}
+    columns["95%\ninterval"] = [
+        Text(f"{low * 100:.1f}-{high:.1%}") for low, high in (row.intervals[HEADLINE] for row in rows)
+    ]
+    columns |= {_HEADINGS[metric]: [_figure(row, metric) for row in rows] for metric in extra}
+    if any(row.usage.cost for row in rows):
+        columns["Cost\nper task"] = [
+            Text(dollars(r.usage.cost.total if r.usage.cost else None)) for r in rows
+        ]
+
+    ranked = _any_parted(rows)
+    padding = (0, 1) if wide or len(columns) + ranked < 7 else (0, 0)
+    table = Table(
+        box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True, padding=padding
     )
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True, padding=(0, 0))
-    table.add_column("Rank", no_wrap=True)
+    if ranked:
+        table.add_column("Rank", no_wrap=True)
     table.add_column("Name", overflow="fold")
-    for heading in ("Gated\nall-pass", "95%\ninterval", *rates.values(), *counts.values(), "Cost\nper task"):
+    for heading in columns:
         table.add_column(heading, justify="right", no_wrap=True)
-    for row in rows:
-        (best, worst), (low, high) = row.rank, row.intervals[HEADLINE]
-        table.add_row(
-            str(best) if best == worst else f"{best}-{worst}",
-            Text(printable(row.name)),
-            Text(_rate(row, HEADLINE), style="bold"),
-            f"{low * 100:.1f}-{high:.1%}",
-            *(_rate(row, metric) for metric in rates),
-            *("-" if (count := getattr(row, metric)) is None else f"{count:.2f}" for metric in counts),
-            dollars(row.usage.cost.total if row.usage.cost else None),
-        )
+    for row, *cells in zip(rows, *columns.values(), strict=True):
+        rank = "-".join(map(str, dict.fromkeys(row.rank)))
+        table.add_row(*[rank] * ranked, Text(printable(row.name)), *cells)
     return table
 
 
-def _rate(scores: Scores, metric: str) -> str:
-    return spanned(scores.span(metric), ".1%").replace(" to ", "\nto ")
+def _any_parted(rows: tuple[Standing, ...]) -> bool:
+    return any(row.rank != (1, len(rows)) for row in rows)
+
+
+def _figure(row: Standing, metric: str) -> Text:
+    if metric in COUNTS:
+        count = getattr(row, metric)
+        gates = metric == "material_per_task" and count
+        return Text("-" if count is None else f"{count:.2f}", style="red" if gates else "")
+    rate = spanned(row.span(metric), ".1%").replace(" to ", "\nto ")
+    return Text(rate, style="bold" if metric == HEADLINE else "")
+
+
+def _overtaken(rows: tuple[Standing, ...]) -> str | None:
+    """Where the gate takes first place from the row that has it before. Missing grades could undo that."""
+    scores = [(r.name, r.all_pass, r.gated_all_pass) for r in rows]
+    known = [
+        (name, before, after) for name, before, after in scores if before is not None and after is not None
+    ]
+    if len(known) < len(rows):
+        return None
+    (first, its_before, its_after), (other, before, after) = known[0], max(known, key=lambda each: each[1])
+    if before <= its_before or after >= its_after:
+        return None
+    return (
+        f"The gate changes the order. {other} leads on all-pass with {before:.1%}, "
+        f"but its material hallucinations leave it {after:.1%}, behind {first} with {its_after:.1%}."
+    )
 
 
 def _notes(row: Standing) -> list[str]:
@@ -89,4 +139,4 @@ def _notes(row: Standing) -> list[str]:
     if row.reviewed:
         headline = spanned(row.reviewed.span(HEADLINE), ".1%")
         notes.append(f"Gated all-pass with {counted(row.reviewed.rulings, 'ruling')} in force: {headline}.")
-    return [*row.notes, *notes]
+    return [*(note for note in row.notes if note != unpriced_note(row.unpriced)), *notes]

@@ -78,6 +78,10 @@ def family_note(graders: Sequence[str]) -> str:
     return f"Graded in part by its own family ({', '.join(graders)}), which may favour it."
 
 
+def unpriced_note(models: Sequence[str]) -> str:
+    return f"Cost unknown for {listed(models)}: no price, or no token count."
+
+
 def notes_on(row: Standing, *, summed_usage: bool) -> tuple[str, ...]:
     """Made only of the row's own fields, so that the notes on a public row are public."""
     notes = []
@@ -101,7 +105,7 @@ def notes_on(row: Standing, *, summed_usage: bool) -> tuple[str, ...]:
     if row.fallback:
         notes.append(_fallback_note(row.fallback))
     if row.unpriced:
-        notes.append(f"Cost unknown for {listed(row.unpriced)}: no price, or no token count.")
+        notes.append(unpriced_note(row.unpriced))
     if summed_usage and row.usage.cost:
         notes.append("Its tokens were given as totals, and are priced without long-context tiers.")
     return tuple(notes)

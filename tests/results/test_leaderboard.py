@@ -67,6 +67,32 @@ def test_an_open_rate_is_null_with_bounds_in_the_json(tmp_path):
     assert len(load_rows([tmp_path])) == 1
 
 
+def test_the_terminal_says_when_the_gate_changes_who_is_first(tmp_path):
+    slip, error = {"failed": [(0,)] * 3}, {"flags": [("upheld", "material")]}
+    unpriced = {"calls": (call("anthropic/claude-new"),)}
+    write_log(tmp_path, [make_result(A, **unpriced), make_result(B, **slip)], subject=Subject(name="true"))
+    write_log(tmp_path, [make_result(task, **slip) for task in TASKS], subject=Subject(name="poor"))
+    assert "changes the order" not in printed(board(tmp_path))
+
+    write_log(tmp_path, [make_result(task, **error) for task in TASKS], subject=Subject(name="bold"))
+    text = " ".join(printed(board(tmp_path)).split())
+    assert "bold 100.0% 100.0% 1.00 0.0% 0.0-66.7%" in text
+    assert "bold leads on all-pass with 100.0%, but its material hallucinations leave it 0.0%" in text
+    assert "behind true with 50.0%" in text
+    assert ("1-3" in text, "unknown" in text, "don't tell these rows apart" in text) == (False, False, True)
+
+
+def test_the_terminal_gives_ranks_and_costs_where_some_row_has_them(tmp_path):
+    tasks = [make_task(f"x/{n}", 2) for n in range(6)]
+    write_log(tmp_path, [priced(task, call()) for task in tasks], subject=Subject(name="good"))
+    lost = [priced(task, call("anthropic/claude-new"), outcome="abandoned") for task in tasks]
+    write_log(tmp_path, lost, subject=Subject(name="poor"))
+    text = printed(board(tmp_path))
+    lines = [line.split() for line in text.splitlines() if line[:1].isdigit()][1:]
+    assert [(*line[:2], line[-1]) for line in lines] == [("1", "good", "$0.40"), ("2", "poor", "unknown")]
+    assert text.count("Cost unknown for anthropic/claude-new") == 1
+
+
 def test_the_hook_sees_each_attempt_once_and_the_missing_one_too(tmp_path):
     write_log(tmp_path, [result := make_result(A)], tasks=TASKS)
     seen = []
