@@ -19,24 +19,7 @@ from tests.support.scenes import Cast, write_task, write_work
 
 OPUS = "anthropic/claude-opus-5-5"
 PANEL = ("openai/gpt-6-sol", "openai/gpt-6-luna", OPUS)
-WORDS = [
-    "the",
-    "tenant",
-    "shall",
-    "pay",
-    "rent",
-    "notice",
-    "within",
-    "days",
-    "of",
-    "lease",
-    "term",
-    "landlord",
-    "consent",
-    "under",
-    "clause",
-    "any",
-]
+WORDS = "the tenant shall pay rent notice within days of lease term landlord consent under clause any"
 # As long as a public task's typical criterion.
 TEST = (
     "PASS if the deliverable makes the point that this criterion's title describes, with the party, the figure and "
@@ -67,7 +50,7 @@ def synthetic(folder, count):
     """Tasks of the usual size: 56 criteria, 60,000 tokens of sources, a deliverable of 30,000."""
 
     def prose(chance, tokens):
-        return "\n".join(" ".join(chance.choices(WORDS, k=75)) + "." for _ in range(tokens // 100))
+        return "\n".join(" ".join(chance.choices(WORDS.split(), k=75)) + "." for _ in range(tokens // 100))
 
     for number in range(count):
         chance = random.Random(number)

@@ -1,5 +1,7 @@
 """The `lab-bench` command. Each command's module keeps its heavy imports inside the function."""
 
+import atexit
+import gc
 import sys
 
 import typer
@@ -29,6 +31,9 @@ app.add_typer(review, name="review")
 
 
 def main() -> None:
+    # The providers' clients define some thousands of classes, and scanning those for garbage takes seconds.
+    gc.set_threshold(50_000, 20, 20)
+    atexit.register(gc.freeze)
     try:
         app()
     except InputError as error:

@@ -22,7 +22,9 @@ from lab_bench.records import digest
 TASKS_AT_ONCE = 8
 """For each judge. With more, a task's calls would queue for longer than its cached prefix lives."""
 
-_CONNECTIONS = AdaptiveConcurrency(min=8, start=32, max=128)
+_CONNECTIONS = AdaptiveConcurrency(min=8, start=64, max=128)
+"""A usual task's criteria go in one wave. Inspect backs off at the first rate limit."""
+
 _MIN_OUTPUT_TOKENS = 8192
 _CALL_SECONDS = 1800
 
