@@ -6,13 +6,11 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from pathlib import Path
 
-from pydantic import BaseModel
-
 from lab_bench.documents import Document
 from lab_bench.records import Record, digest
 from lab_bench.taskset.files import MODEL_ANSWER, TASK_FILES, is_litter, name_key
 from lab_bench.taskset.loader import survey
-from lab_bench.taskset.model import Check, Criterion, LabTask, TaskFile
+from lab_bench.taskset.model import Check, Criterion, LabTask, TaskFile, TaskSpec
 from lab_bench.taskset.problems import Problem, Problems, printable, some
 from lab_bench.taskset.scorable import passages_gone
 from lab_bench.taskset.sources import read_source, read_sources
@@ -25,6 +23,14 @@ _KEY_NAME = re.compile(
     r"(?<![a-z])(?:rubrics?|(?:model|reference|gold|sample)[-_ ]?answers?|answer[-_ ]?keys?"
     r"|(?:marking|grading|scoring)[-_ ]?(?:scheme|guide|criteria))(?![a-z])|评分标准|评分细则|参考答案|标准答案"
 )
+_OF_A_TASK = TaskSpec.model_fields.keys() - Criterion.model_fields.keys() - {"tags", "version"}
+_OF_A_CRITERION = Criterion.model_fields.keys() - TaskSpec.model_fields.keys() - {"id"}
+_MISPLACED: dict[type, dict[str, str]] = {
+    TaskSpec: dict.fromkeys(_OF_A_CRITERION, "Indent it under its criterion."),
+    Criterion: dict.fromkeys(_OF_A_TASK, "It is a key of the task: put it at the start of its line.")
+    | dict.fromkeys(Check.model_fields, "Put it under check.")
+    | dict.fromkeys(("points", "weight"), "A criterion is worth one point, unless it has levels."),
+}
 _RUN = 60
 """This many characters in a row, without white space, show that a text was copied."""
 
@@ -157,11 +163,11 @@ def _lint_figures(task: LabTask, sources: _Sources, report: Problems) -> None:
 
 
 def _lint_keys(task: LabTask, report: Problems) -> None:
-    for key, meant in _misspelt(task.spec):
-        report.warn(key, f"is not a known key and is ignored. Did you mean {meant}?")
+    for key, why in _stray_keys(task.spec):
+        report.warn(key, why)
     for criterion in task.spec.criteria:
-        for key, meant in _misspelt(criterion):
-            report.warn(key, f"is not a known key and is ignored. Did you mean {meant}?", criterion.id)
+        for key, why in _stray_keys(criterion):
+            report.warn(key, why, criterion.id)
         with_check = [level.check is not None for level in criterion.levels[1:]]
         if any(with_check) and not all(with_check):
             report.warn("levels", "their checks are used only if every level above 0 has one.", criterion.id)
@@ -171,14 +177,15 @@ def _lint_keys(task: LabTask, report: Problems) -> None:
             report.warn("tiers", f"{tier.name} needs {tier.min_points:g} points, and the task has {points}.")
 
 
-def _misspelt(record: BaseModel) -> Iterator[tuple[str, str]]:
+def _stray_keys(record: TaskSpec | Criterion) -> Iterator[tuple[str, str]]:
+    """The ignored keys that were probably meant to count, each with its warning."""
     known = list(type(record).model_fields)
     for key in record.model_extra or {}:
         plain = re.sub(r"[-\s]", "_", key.casefold())
-        if close := get_close_matches(plain, known, n=1, cutoff=0.78):
-            yield key, close[0]
-        elif isinstance(record, Criterion) and plain in Check.model_fields:
-            yield key, "to put it under check"
+        if advice := _MISPLACED[type(record)].get(plain):
+            yield key, f"is ignored here. {advice}"
+        elif close := get_close_matches(plain, known, n=1, cutoff=0.78):
+            yield key, f"is not a known key and is ignored. Did you mean {close[0]}?"
 
 
 def _lint_leaks(task: LabTask, sources: _Sources, report: Problems) -> None:

@@ -62,11 +62,13 @@ class Level(Typed):
 
 def _levels(value: object) -> object:
     """Levels are a list from 0 up, or a map from score to description."""
+    if isinstance(value, list) and any(isinstance(each, dict) and "0" in each for each in value):
+        raise ValueError('numbered levels take no "- " before the number. Remove it')
     if isinstance(value, dict):
         by_score = {str(score): level for score, level in value.items()}
         scores = [str(score) for score in range(len(value))]
         if set(by_score) != set(scores):
-            raise ValueError(f"levels must be numbered {', '.join(scores)}")
+            raise ValueError(f"must be numbered {', '.join(scores)}: the lowest level earns no points")
         value = [by_score[score] for score in scores]
     if isinstance(value, list | tuple):
         if len(value) == 1:

@@ -19,6 +19,7 @@ _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _NULLS = ("", "~", "null")
 _CUT_BY_HASH = re.compile(r"[ \t]+#(?:[^\s#]|[ \t]+\d+\b)")
 _CUT_BY_COMMA = re.compile(r"\d,\d{3}(?!\d)")
+_FALSE_BULLET = re.compile(r"[•·◦▪–—]|-[^\d\s]")
 
 
 class ParseError(Exception):
@@ -88,8 +89,9 @@ def _yaml(text: str) -> object:
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
         raise ParseError(
-            f"{line}is not valid YAML ({error.problem}). Use plain spaces, not tabs or no-break ones. "
-            "Put quotation marks around text that holds a colon or starts with a quotation mark."
+            f"{line}is not valid YAML ({error.problem}). Look at this line and the one before. "
+            "Line up the keys of an entry, with plain spaces and no tabs, and put a space after each key's colon. "
+            "Text that holds a colon, a backslash or quotation marks is safe on indented lines after `key: |`."
         ) from error
     except yaml.YAMLError as error:
         raise ParseError(f"is not valid YAML ({str(error).splitlines()[0]}).") from error
@@ -134,6 +136,10 @@ class _Builder:
             )
         if in_brackets and _CUT_BY_COMMA.match(self._text, end - 1):
             raise _at(node, "inside brackets, a comma splits a number in two. Put it in quotation marks.")
+        if in_brackets and node.value.count("“") > node.value.count("”"):
+            raise _at(
+                node, 'curly quotation marks do not keep text together. Use straight ones: "like this".'
+            )
         return node.value
 
     def _mapping(self, node: yaml.MappingNode, depth: int) -> dict[str, object]:
@@ -142,6 +148,8 @@ class _Builder:
         for key, value_node in node.value:
             if not isinstance(key, yaml.ScalarNode):
                 raise _at(key, "a key must be plain text. Put text that starts with { in quotation marks.")
+            if _is_a_false_list(key, value_node):
+                raise _at(value_node, 'this is read as one text, not a list. Start each item with "- ".')
             value = self.build(value_node, depth + 1, in_brackets=bool(node.flow_style))
             if key.tag == "tag:yaml.org,2002:merge":
                 for base in value if isinstance(value, list) else [value]:
@@ -150,11 +158,23 @@ class _Builder:
                     merged = base | merged
             elif key.value in own:
                 raise _at(
-                    key, f'the key "{key.value}" is given twice. Keep one, with a list if you need both.'
+                    key,
+                    f'the key "{key.value}" is given twice. Keep one, with a list if you need both. '
+                    'If a new criterion starts here, put "- " before its first key.',
                 )
             else:
                 own[key.value] = value
         return merged | own
+
+
+def _is_a_false_list(key: yaml.Node, value: yaml.Node) -> bool:
+    """Lines that start with a word processor's bullet, or a hyphen with no space, run together."""
+    return (
+        isinstance(value, yaml.ScalarNode)
+        and not value.style
+        and value.start_mark.line > key.start_mark.line
+        and _FALSE_BULLET.match(value.value) is not None
+    )
 
 
 def _at(node: yaml.Node, message: str) -> ParseError:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from functools import cache
 
 from lab_bench.documents import View
@@ -35,7 +36,9 @@ def passages_gone(task: LabTask) -> list[Gone]:
     def look_for(passage: Passage) -> tuple[str, bool] | None:
         files = _named(task, passage.file)
         if not files:
-            return f"there is no source named {passage.file}.", False
+            close = get_close_matches(passage.file, [source.name for source in task.sources], n=1)
+            nearest = f" The nearest is {close[0]}." if close else ""
+            return f"there is no source named {passage.file}.{nearest}", False
         unread = None
         views: tuple[View, ...] = ("accepted", "markup")
         for found in (text(file, view) for view in views for file in files):

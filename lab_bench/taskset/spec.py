@@ -3,8 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
+from difflib import get_close_matches
 
 from pydantic import ValidationError
+from pydantic_core import ErrorDetails
 
 from lab_bench.taskset.files import composed, name_key
 from lab_bench.taskset.model import Check, Criterion, TaskSpec
@@ -20,8 +22,18 @@ _PLAIN_WORDS = {
     "tuple_type": "must be a list.",
     "too_short": "is empty. Add at least one.",
     "model_type": "must be a set of keys with values.",
-    "string_type": "must be text. In YAML, put quotation marks around text that holds a colon.",
+    "string_type": "must be text. In YAML, put quotation marks around text with a colon or a bracket.",
+    "bool_parsing": "must be true or false.",
+    "float_parsing": "must be a number alone, such as 2.",
+    "int_parsing": "must be a whole number.",
 }
+_KEYS_OF = {
+    "criteria": "id, title and match_criteria",
+    "rests_on": "file and quote",
+    "tiers": "name and min_points",
+    "authorities": "name and citation",
+}
+_TWO_NAMES = re.compile(r"\.[A-Za-z]{2,4}(?:\s*[,;，、；]|\s+(?:and|&)\s).*\.[A-Za-z]{2,4}$")
 
 
 def validated(content: dict[str, object], problems: Problems) -> TaskSpec | None:
@@ -44,10 +56,19 @@ def validated(content: dict[str, object], problems: Problems) -> TaskSpec | None
             problems.error("kind", "a consistency criterion needs the task to name its matter.", criterion.id)
         for field, check in checks_of(criterion):
             _vet_check(check, field, criterion.id, problems)
+        if _counts_down(criterion):
+            problems.error("levels", "are listed from the best down. List them from 0 up.", criterion.id)
         for at, passage in enumerate(criterion.rests_on):
             if not fold(passage.quote):
                 problems.error(f"rests_on[{at}].quote", "holds no words to look for.", criterion.id)
     return spec
+
+
+def _counts_down(criterion: Criterion) -> bool:
+    """A level's place is its score, whatever number its description starts with."""
+    typed = [re.match(r"(?i:level |score )?(\d)\b", level.description) for level in criterion.levels]
+    numbers = [int(number[1]) if number else None for number in typed]
+    return numbers in ([*range(len(numbers) - 1 + low, low - 1, -1)] for low in (0, 1)) and bool(numbers)
 
 
 def checks_of(criterion: Criterion) -> Iterator[tuple[str, Check]]:
@@ -86,9 +107,6 @@ def _without_faults(
         path = fault["loc"]
         if path == ("criteria",) and criteria:
             continue  # Only an echo of the faults inside it.
-        message = _PLAIN_WORDS.get(fault["type"], fault["msg"].removeprefix("Value error, ") + ".")
-        if fault["input"] is None and fault["type"].endswith("_type"):
-            message = _PLAIN_WORDS["string_pattern_mismatch"]
         name = None
         if len(path) > 1 and path[0] == "criteria" and isinstance(at := path[1], int):
             bad_criteria.add(at)
@@ -96,7 +114,9 @@ def _without_faults(
         else:
             bad_keys.update(path[:1])
         field = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path)
-        problems.error(field.lstrip("."), message, str(name) if isinstance(name, str | int) else None)
+        problems.error(
+            field.lstrip("."), _in_plain_words(fault), str(name) if isinstance(name, str | int) else None
+        )
     if "docs_dir" in bad_keys:
         return None
     remainder = {key: value for key, value in content.items() if key not in bad_keys}
@@ -105,6 +125,21 @@ def _without_faults(
         return TaskSpec.model_validate({"title": "?", "instructions": "?"} | remainder)
     except ValidationError:
         return None
+
+
+def _in_plain_words(fault: ErrorDetails) -> str:
+    kind, given = fault["type"], fault["input"]
+    key = next((part for part in reversed(fault["loc"]) if isinstance(part, str)), "")
+    if given is None and kind.endswith("_type"):
+        return _PLAIN_WORDS["string_pattern_mismatch"]
+    if kind in ("tuple_type", "model_type") and key in _KEYS_OF:
+        return f'must be a list in which each entry starts with "- " and has the keys {_KEYS_OF[key]}.'
+    if kind == "missing" and isinstance(given, dict):
+        typed = {str(each).casefold(): each for each in given}
+        if close := get_close_matches(key, typed, n=1, cutoff=0.78):
+            return f'is missing. If "{typed[close[0]]}" is meant for it, spell that {key}.'
+    message = fault["msg"].removeprefix("Value error, ").replace("Input should be", "must be")
+    return _PLAIN_WORDS.get(kind, f"{message}.")
 
 
 def with_deliverables(spec: TaskSpec, sources: Collection[str], problems: Problems) -> TaskSpec:
@@ -121,6 +156,10 @@ def with_deliverables(spec: TaskSpec, sources: Collection[str], problems: Proble
     for name in names:
         if fault := _name_fault(name):
             problems.error("deliverables", f"{name} {fault}")
+        elif "." not in name and not spec.closed_book:
+            problems.warn(
+                "deliverables", f"{name} has no extension, and {name}.docx would not count. Add one."
+            )
     asked: dict[str, str] = {}
     for name in names:
         if asked.setdefault(name_key(name), name) != name:
@@ -144,6 +183,10 @@ def _name_fault(name: str) -> str | None:
         )
     if re.search(r"[\x00-\x1f]", name) or len(name.encode()) > 255:
         return "can't be a file name: it has a control character or more than 255 bytes."
+    if _TWO_NAMES.search(name):
+        return "is read as one file's name. List several like this: [memo.docx, schedule.xlsx]"
+    if name[:1] in "“‘" and name[-1:] in "”’":
+        return "has curly quotation marks, which would be part of the file's name. Remove them."
     return None
 
 

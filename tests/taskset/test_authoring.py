@@ -103,6 +103,16 @@ def test_only_the_figures_that_a_criterion_lists_as_worked_out_are_excused(tmp_p
     assert found == [(listed["id"], "no source holds $92,000"), ("C-2", "no source holds $81,000")]
 
 
+def test_check_warns_of_what_would_be_ignored_or_never_delivered(tmp_path, write, criterion):
+    write(criteria=[criterion(fabrication_deduction=2, points=3)], reserved=True, deliverables=["memo"])
+    found = {problem["field"]: problem["message"] for problem in checked(tmp_path)[1]["problems"]}
+    assert "Indent it under its criterion" in found.pop("reserved")
+    assert "a key of the task" in found.pop("fabrication_deduction")
+    assert "worth one point" in found.pop("points")
+    assert "no extension" in found.pop("deliverables")
+    assert found == {}
+
+
 def test_check_prints_control_characters_as_text(tmp_path, write):
     write(version="\x1b[2J")
     assert "version \\x1b[2J" in run("check", tmp_path).stdout

@@ -52,6 +52,13 @@ criteria:
     assert first.check.contains == ("yes", "1e3", "0x1F")
 
 
+def test_what_only_looks_like_a_slip_is_read_as_typed(tmp_path):
+    text = CRITERION + "    levels: [0 - misses, 1 - names]\n    check: {contains: [“Rent”], amount: -5}\n"
+    spec = load(tmp_path, HEAD + text + "deliverables: Smith, Jones and Co. memo.docx\n").spec
+    assert (spec.deliverables, spec.criteria[0].top_level) == (("Smith, Jones and Co. memo.docx",), 1)
+    assert spec.criteria[0].check.contains == ("“Rent”",)
+
+
 def test_json_keeps_a_number_as_typed(tmp_path):
     assert load(tmp_path, json.dumps(SAME)[:-1] + ', "version": 1.10}', "task.json").spec.version == "1.10"
 
@@ -71,6 +78,16 @@ BOMB = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
         (CRITERION.replace(": M", ": PASS if: it is"), "line 9: is not valid YAML"),
         (CRITERION.replace(": M", ": !important point"), "YAML tag"),
         (CRITERION + "---\ntitle: Two\n", "not valid YAML"),
+        (CRITERION + "    check:\n      absent:\n        • a\n        • b\n", "line 12: .* not a list"),
+        (CRITERION + "deliverables:\n  -a.md\n  -b.md\n", "not a list"),
+        (CRITERION + "    check: {contains_any: [“rent, annual”]}\n", "curly quotation marks"),
+        (CRITERION + "deliverables: [“memo.docx”]\n", "curly quotation marks"),
+        (CRITERION + "deliverables: memo.docx, schedule.xlsx\n", "one file's name"),
+        (CRITERION + "deliverables: memo.docx and schedule.xlsx\n", "one file's name"),
+        (CRITERION + "    levels: [2 - advises, 1 - names, 0 - misses]\n", "from the best down"),
+        (CRITERION + "    levels:\n      - 0: a\n      - 1: b\n", 'take no "- "'),
+        (CRITERION.replace("match_criteria", "Match criteria"), 'If "Match criteria" is meant'),
+        (CRITERION + "tiers: {Good: 1}\n", "has the keys name and min_points"),
         (BOMB, "expands past the limit"),
         ("a: &a [*a]\n", "nests deeper"),
         ("a: " + "[" * 100_000, "nests deeper|nesting depth"),
