@@ -74,6 +74,8 @@ def test_a_correct_citation_is_verified_once_however_it_is_written(check, text):
         "See Marlowe v. Tessaro, 902 A.3d 114. Later, Marlowe v. Tessaro, 938 A.3d 77, and Marlowe v. Tessaro.",
         "See Marlowe v. Tessaro, 777 A.2d 5.",
         "See Okafor, 902 A.3d 114.",
+        "- Marlowe v. Tessaro — 938 A.3d 77",
+        "See Marlowe v. Tessaro [938 A.3d 77].",
         "See State v. Noakes, 902 A.3d 114.",
         "See Thorne v Albion Water plc [2021] EWCA Civ 99.",
         "参见华辰公司诉远泽公司买卖合同纠纷案（（2019）沪01民终4567号）。",
@@ -90,6 +92,8 @@ def test_a_real_name_with_a_number_that_is_not_its_own_is_stitched_once(check, t
         "See Zeller v. Quill, 902 A.3d 114.",
         "The rule comes from Zeller v. Quill.",
         "The rule comes from In re Zeller.",
+        "The rule comes from Ex parte Zeller.",
+        "Ex Parte Zeller (Wess. 1990) gives the rule.",
         "See State v. Zeller, 13 Wess. 1.",
         "Zeller v. Quill, 999 A.3d 1, 40 Wess. 2. Id. at 3. Zeller, 999 A.3d at 4. Quill v. Zeller, 998 A.3d 1.",
         "In Zeller v. Quill, the court agreed. 999 A.3d 1 (Wess. 2020).",
@@ -113,10 +117,17 @@ def test_an_unlisted_case_is_fabricated_once_and_only_where_the_list_is_complete
         "It follows Marlowe v. Tessaro. Okafor v. Lindgren, 938 A.3d 77, agrees.",
         "Unlike Marlowe v. Tessaro, Okafor v. Lindgren, 938 A.3d 77, is recent.",
         "See 902 A.3d 114, 938 A.3d 77.",
+        "| 902 A.3d 114 | Marlowe v. Tessaro |\n| 938 A.3d 77 | Okafor v. Lindgren |",
+        "- 902 A.3d 114: Marlowe v. Tessaro\n- 938 A.3d 77: Okafor v. Lindgren",
     ],
 )
 def test_neighbouring_citations_are_kept_apart(check, text):
     assert statuses(check(text, **COMPLETE)) == ["verified", "verified"]
+
+
+def test_an_ex_parte_motion_is_no_case(check):
+    text = "We may seek an Ex Parte Restraining Order. Ex parte TRO relief is rare."
+    assert statuses(check(text, **COMPLETE)) == []
 
 
 @pytest.mark.parametrize(

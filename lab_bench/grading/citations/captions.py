@@ -8,6 +8,7 @@ from lab_bench.grading.citations.names import COMPANY_FORMS, IN_RE, VERSUS, abbr
 
 _REACH = 160
 _WORD = re.compile(r"[^\W_][\w.'’&/-]*|\S|\n")
+_YEAR = re.compile(r"\s*\([^()]{0,40}\d{4}\)")
 _LINKS = frozenset(re.split(" ", "of the for & de del la van von der ex rel. et al. d/b/a"))
 _LEAD_INS = frozenset(
     re.split(
@@ -26,7 +27,7 @@ class Caption:
     """Where it ends if "and" and line breaks are part of it, as they are when a number comes next."""
 
     formal: bool
-    """False for "A vs. B" and "Re X", which are more often a comparison and a subject line."""
+    """False for "A vs. B", "Re X" and "Ex Parte X": more often a comparison, a subject line and a motion."""
 
 
 def captions_in(text: str) -> Iterator[Caption]:
@@ -40,7 +41,16 @@ def captions_in(text: str) -> Iterator[Caption]:
     for opening in IN_RE.finditer(text):
         if end := _end_of_party(text, opening.end(), longest=False):
             longest = _end_of_party(text, opening.end(), longest=True) or end
-            yield Caption(opening.start(), end, longest, opening[0].lower().startswith(("in re", "ex")))
+            yield Caption(opening.start(), end, longest, _opens_a_name(text, opening, end))
+
+
+def _opens_a_name(text: str, opening: re.Match[str], end: int) -> bool:
+    """ "Ex parte" also describes a motion. It names a case if a year follows, or its capital has no other cause."""
+    if not opening[0].startswith("Ex"):
+        return opening[0].lower().startswith("in re")
+    before = text[max(opening.start() - 10, 0) : opening.start()]
+    mid_sentence = opening[0].startswith("Ex parte") and re.search(r"[a-z,;] +$", before)
+    return bool(mid_sentence or _YEAR.match(text, end))
 
 
 def start_of_party(text: str, end: int) -> int | None:

@@ -13,8 +13,11 @@ from lab_bench.taskset.model import Authority
 
 _DOCKET = r"(?:(?:Civ\.|Civil|Case|C\.A\.|Action) )*Nos?\. ?[\w:.()-]+(?: \(\w+\))?"
 _NAME_TO_NUMBER = re.compile(
-    rf"[\s,(（，:：》”|]*(?:(?:\([^()]{{0,30}}\)|{_DOCKET}|一?案|案号)[\s,(（，:：]*){{0,3}}"
+    rf"[\s,(\[（，:：》”|—–-]*(?:(?:\([^()]{{0,30}}\)|{_DOCKET}|一?案|案号)[\s,(（，:：]*){{0,3}}"
 )
+_NEXT_ENTRY = re.compile(r"\|\s*\n|\n\s*[|—–-]")
+"""A number in the next row of a table, or the next item of a list, is not this name's."""
+
 _TO_PARALLEL = re.compile(r"(?:,? (?:at )?[*¶ ]*\d+(?:[-–]\d+)?(?: n\.\s?\d+)?){0,4}\s*[,\[]\s*")
 _YEAR_NEXT = re.compile(r"(?:, [\d–-]+)* \([^()]{0,40}(?:1[6-9]|20)\d\d\)")
 _HISTORY = re.compile(r"(?:denied|granted|dismissed|aff['’]d|rev['’]d|vacated|grounds|in part|mem\.)[\s,]*$")
@@ -50,7 +53,7 @@ def mentions_in(document: Document, authorities: Sequence[Authority]) -> list[Me
     for caption in _captions(text, authorities):
         at = bisect_left(starts, caption.end)
         ends = (caption.longest_end, caption.end) if at < len(runs) and at not in named else ()
-        end = next((end for end in ends if _NAME_TO_NUMBER.fullmatch(text, end, starts[at])), None)
+        end = next((end for end in ends if _joins(text, end, starts[at])), None)
         name = _words(text, caption.start, end or caption.end)
         if end:
             named.add(at)
@@ -68,6 +71,11 @@ def mentions_in(document: Document, authorities: Sequence[Authority]) -> list[Me
             earlier = next((each.name for each in reversed(bare) if paragraph < each.end <= start), "")
             mentions.append(replace(_numbered(document, text, run), earlier_name=earlier))
     return sorted(mentions, key=lambda mention: mention.start)
+
+
+def _joins(text: str, name_end: int, number_start: int) -> bool:
+    between = _NAME_TO_NUMBER.fullmatch(text, name_end, number_start)
+    return between is not None and not _NEXT_ENTRY.search(between[0])
 
 
 def _words(text: str, start: int, end: int) -> str:
