@@ -17,7 +17,7 @@ from inspect_ai.model import (
     execute_tools,
 )
 from inspect_ai.tool import ToolDef
-from pydantic import BaseModel, JsonValue
+from pydantic import BaseModel, JsonValue, ValidationError
 
 from lab_bench.calls import calls_in, describe_fault
 from lab_bench.grading.bench import Seat
@@ -190,6 +190,9 @@ class Session:
             try:
                 # Inspect's own cache would replay an unusable reply.
                 output = await model.generate(messages, question.tools, config=config, cache=False)
+            except ValidationError:
+                # xAI's client parses the reply itself, and drops one that fails along with its usage.
+                output = ModelOutput.from_content(str(model), "")
             except Exception as error:
                 raise NoAnswerError(describe_fault(error)) from error
             billed = calls_in(output, model, question.role, batch=seat.batch)

@@ -1,4 +1,4 @@
-"""The request and response formats of Anthropic's Messages API and OpenAI's Responses and Chat APIs."""
+"""The request and response formats of Anthropic's Messages, OpenAI's Responses and Chat, and xAI's gRPC APIs."""
 
 import json
 import uuid
@@ -66,6 +66,16 @@ def _read_chat(body):
         parts += [Part("call", json.dumps(each["function"])) for each in message.get("tool_calls") or []]
     form = (body.get("response_format") or {}).get("json_schema") or {}
     return parts, form.get("schema"), [tool["function"]["name"] for tool in body.get("tools") or []]
+
+
+def _read_grpc(body):
+    parts = [
+        Part(message["role"].removeprefix("ROLE_").lower(), content["text"])
+        for message in body["messages"]
+        for content in message["content"]
+    ]
+    schema = body.get("responseFormat", {}).get("schema")
+    return parts, schema and json.loads(schema), [tool["function"]["name"] for tool in body.get("tools", [])]
 
 
 def _write_messages(request):
@@ -214,7 +224,7 @@ def _stream_chat(completion):
     return f"data: {json.dumps(chunk)}\n\ndata: [DONE]\n\n"
 
 
-READERS = {"messages": _read_messages, "responses": _read_responses, "chat": _read_chat}
+READERS = {"messages": _read_messages, "responses": _read_responses, "chat": _read_chat, "grpc": _read_grpc}
 WRITERS = {"messages": _write_messages, "responses": _write_responses, "chat": _write_chat}
 STREAMS = {"messages": _stream_messages, "responses": _stream_responses, "chat": _stream_chat}
 
