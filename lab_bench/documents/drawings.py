@@ -38,6 +38,7 @@ class Drawings:
         """`inherited` is the list style of a slide's layout."""
         lines = []
         counts: dict[int, int] = {}
+        schemes: dict[int, tuple[str, int]] = {}
         own = None if body is None else body.find(A + "lstStyle")
         for paragraph in children(body, A + "p"):
             text = self._runs(paragraph)
@@ -55,8 +56,10 @@ class Drawings:
             numbered = bullet is not None and local(bullet) == "buAutoNum"
             counts = {at: count for at, count in counts.items() if at < level or (at == level and numbered)}
             if bullet is not None and numbered:
-                counts[level] = counts.get(level, integer(bullet.get("startAt"), 1) - 1) + 1
-                text = f"{_auto_number(counts[level], bullet.get('type', ''))} {text}"
+                scheme, start = bullet.get("type", ""), integer(bullet.get("startAt"), 1)
+                goes_on = level in counts and schemes[level] == (scheme, start)
+                counts[level], schemes[level] = counts[level] + 1 if goes_on else start, (scheme, start)
+                text = f"{_auto_number(counts[level], scheme)} {text}"
             elif bullet is not None and local(bullet) == "buChar":
                 text = f"• {text}"
             lines.append("  " * min(level, 8) + text)
@@ -95,6 +98,9 @@ class Drawings:
                 lines += [row(self._cell(c) for c in r.iterfind(A + "tc")) for r in child.iterfind(A + "tr")]
             elif name == "chart":
                 lines += self._chart(self._linked(child.get(R + "id")))
+                chart = self._package.target(self._part, child.get(R + "id")) or ""
+                for box in children(self._package.related_xml(chart, "chartUserShapes"), ".//{*}txBody"):
+                    lines += self.paragraphs(box)
             elif name == "relIds":
                 lines += self._diagram(self._linked(child.get(R + "dm")))
             else:
@@ -170,6 +176,8 @@ class Drawings:
             )
             labels = _points(series.find("{*}cat")) or _points(series.find("{*}xVal"))
             values = _points(series.find("{*}val")) or _points(series.find("{*}yVal"))
+            for at, size in _points(series.find("{*}bubbleSize")).items():
+                values[at] = f"{values.get(at, '')} (size {size})"
             if values:
                 pairs = (f"{labels[at]}: {value}" if at in labels else value for at, value in values.items())
                 lines.append(row([name, *pairs]))

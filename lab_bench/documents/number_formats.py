@@ -57,6 +57,8 @@ def display(number: float, code: str, *, date1904: bool) -> str:
         *_FIGURE.findall(shown),
         re.sub(r"\D", "", shown) if size == int(size) and "." not in signs else "",
     ]
+    if number < 0 and not re.search("[-−–(<▲△]", shown):  # Only its colour says that it is negative.
+        figures = []
     if size == 0 or any(Decimal(figure.replace(",", "")) == size for figure in figures if figure):
         return shown
     return f"{shown} [exact: {exact}]"

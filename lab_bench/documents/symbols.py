@@ -18,7 +18,13 @@ _WINGDINGS_2 = {
     **{0x20: " ", 0x2A: "☐", 0x4F: "✗", 0x50: "✓", 0x51: "☒", 0x52: "☑", 0x53: "☒", 0x54: "☒"},
     **{0x97: "•", 0x98: "●", 0x99: "○", 0xA2: "■", 0xA3: "☐"},
 }
+_WORDPERFECT = {
+    **{0x20: " ", 0x26: "¶", 0x27: "§", 0x32: "½", 0x33: "¼", 0x34: "¢", 0x38: "©", 0x3A: "¾"},
+    **{0x3D: "’", 0x3E: "‘", 0x40: "”", 0x41: "“", 0x42: "–", 0x43: "—"},
+}
+"""Court papers and forms that began in WordPerfect keep their quotation marks and section signs in this font."""
 _FONTS = {
+    "wp typographicsymbols": _WORDPERFECT,
     "symbol": _SYMBOL,
     "wingdings": _WINGDINGS,
     "wingdings 2": _WINGDINGS_2,

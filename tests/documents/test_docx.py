@@ -106,7 +106,7 @@ def test_hidden_and_struck_text_is_inherited_through_styles(switch, label):
         '<w:style w:styleId="Note"><w:basedOn w:val="Base"/></w:style>'
     )
     body = paragraph("Off ", run("on", f'<w:{switch} w:val="false"/>'), properties='<w:pStyle w:val="Note"/>')
-    body += paragraph("on ", run("off", '<w:rStyle w:val="Note"/>'))
+    body += paragraph() + paragraph("on ", run("off", '<w:rStyle w:val="Note"/>'))
     assert read(body, "markup", styles=styles) == [f"[{label}: Off] on", f"on [{label}: off]"]
 
 
@@ -267,3 +267,73 @@ def test_xml_that_is_cut_short_gives_what_it_has():
 def test_an_unbalanced_tag_loses_nothing_after_it(stray):
     body = paragraph("One") + stray + paragraph("Two") + paragraph("Three")
     assert "\n".join(read(body)) == "One\nTwo\nThree"
+
+
+def test_a_drop_cap_stays_in_its_word():
+    cap = paragraph("W", properties='<w:framePr w:dropCap="drop"/>')
+    assert read(cap + paragraph("HEREAS") + cap) == ["WHEREAS", "W"]
+
+
+def test_wordperfect_punctuation_is_translated():
+    opening, section, closing = (
+        f'<w:r><w:sym w:font="WP TypographicSymbols" w:char="{code}"/></w:r>'
+        for code in ("0041", "0027", "F040")
+    )
+    assert read(paragraph(opening, section, " 1983", closing)) == ["“§ 1983”"]
+
+
+@pytest.mark.parametrize(
+    ("look", "shown"),
+    [
+        ('<w:highlight w:val="black"/>', "[invisible: $9]"),
+        ('<w:color w:val="000000"/><w:shd w:fill="000000"/>', "[invisible: $9]"),
+        ('<w:shd w:fill="000000"/>', "$9"),
+        ('<w:color w:val="FFFFFF"/><w:highlight w:val="black"/>', "$9"),
+    ],
+)
+def test_blacked_out_text_is_marked(look, shown):
+    assert read(paragraph(run("$9", look))) == [shown]
+
+
+def test_deletions_in_an_equation_or_without_their_wrapper_are_not_live():
+    formula = "<m:oMath><m:r><m:t>x=</m:t></m:r><m:r><w:del><m:t>5</m:t></w:del></m:r></m:oMath>"
+    body = paragraph(formula, "<w:r><w:delText>old</w:delText></w:r>")
+    assert read(body) == ["x="]
+    assert read(body, "markup")[-1] == "x=[deleted: 5][deleted: old]"
+
+
+def test_a_covered_cell_is_hidden_text_unless_it_is_a_copy():
+    first, covered = (f"<w:tcPr><w:vMerge {how}/></w:tcPr>" for how in ('w:val="restart"', ""))
+    body = table(
+        *([cell + paragraph(text), "a"] for cell, text in [(first, "$9"), (covered, "$9"), (covered, "$7")])
+    )
+    assert read(body, "markup") == ["| $9 | a |", "| [merged] | a |", "| [hidden: $7] | a |"]
+    document = read_document(docx(body), "a.docx")
+    assert "$7" not in document.text
+    assert "Hidden text" in document.warnings[0]
+
+
+def test_a_comment_on_two_paragraphs_keeps_their_words_apart():
+    body = paragraph('<w:commentRangeStart w:id="1"/>', "One") + paragraph("Two", note(1, "comment"))
+    comments = f'<w:comment w:id="1">{paragraph("Why?")}</w:comment>'
+    assert read(body, "markup", comments=comments)[-1] == "[comment, on “One Two”: Why?]"
+
+
+def test_fields_keep_their_format_and_a_link_its_fragment():
+    link = field('HYPERLINK "https://a.example" \\l "s2"', run("Exhibit "))
+    assert read(paragraph(link, field("SEQ Exhibit \\* ALPHABETIC"))) == [
+        "Exhibit A [link: https://a.example#s2]"
+    ]
+
+
+def test_a_signature_line_names_its_signer():
+    line = '<o:signatureline xmlns:o="urn:schemas-microsoft-com:office:office" o:suggestedsigner="Ada Roe"/>'
+    assert read(paragraph(f"<w:r><w:pict>{line}</w:pict></w:r>")) == ["[signature line: Ada Roe]"]
+
+
+def test_notes_numbered_by_page_and_linked_documents_are_warnings():
+    section = '<w:sectPr><w:footnotePr><w:numRestart w:val="eachPage"/></w:footnotePr></w:sectPr>'
+    data = docx(paragraph("A", note(1), "<w:subDoc/>") + section, footnotes=notes("One"))
+    by_page, linked = read_document(data, "a.docx").warnings
+    assert "afresh on each page" in by_page
+    assert linked.startswith("Linked documents")

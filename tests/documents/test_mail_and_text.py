@@ -140,3 +140,48 @@ def test_an_encrypted_body_is_a_warning():
     document = read_document(b"Subject: Hi\nContent-Type: application/pkcs7-mime\n\nMIAGCSqG", "a.eml")
     assert document.text == "Subject: Hi"
     assert "encrypted" in document.warnings[0]
+
+
+def test_html_lists_follow_their_style_sheet():
+    page = b"""<style><!-- /* Lists */ ol {list-style-type: lower-roman} .a {list-style: upper-alpha} .a {margin: 0}
+    --></style><ol reversed><li>x<li>y</ol><ol class="a"><li>z<li style="list-style: none">(b) typed</ol>"""
+    assert lines(page, "a.html") == ["ii. x", "i. y", "A. z", "(b) typed"]
+
+
+def test_what_a_page_generates_or_embeds_is_a_warning():
+    page = b"<style>li:before{content: counter(n)}</style><p>See<iframe src='b.html'></iframe>"
+    counted, embedded = read_document(page, "a.html").warnings
+    assert "list numbers may be missing" in counted
+    assert embedded.startswith("Embedded objects")
+
+
+def test_html_symbols_superscripts_answers_and_totals_read_as_they_look():
+    page = """<p><span style="font-family:Wingdings">þ</span> $5<span style="vertical-align:super">1</span>
+    <input value="7"><input value="8"><table><tfoot><tr><td>Total<td>9</tfoot><tr><td>Fee<td>9</table>"""
+    assert lines(page.encode(), "a.html") == ["☑ $5¹ 7 8", "| Fee | 9 |", "| Total | 9 |"]
+
+
+@pytest.mark.parametrize("sign", ['type="cite"', 'class="gmail_quote"'])
+def test_a_reply_is_told_from_the_words_it_quotes(sign):
+    raw = f"Content-Type: text/html\n\n<blockquote {sign}><p>Waive it?<p>Today?</blockquote>No."
+    assert lines(raw.encode(), "a.eml") == ["> Waive it?", "> Today?", "No."]
+
+
+def test_a_subject_and_an_attachment_follow_their_charsets():
+    subject = base64.b64encode("朱镕基".encode("gbk")).decode()
+    raw = (
+        f"Subject: =?GB2312?B?{subject}?=\nContent-Type: text/plain; name=a.txt; charset=cp850\n\nCoût élevé"
+    )
+    assert lines(raw.encode("cp850"), "a.eml")[::2] == ["Subject: 朱镕基", "Coût élevé"]
+
+
+def test_a_bounce_keeps_its_report():
+    raw = b"Content-Type: message/delivery-status\n\nReporting-MTA: dns; a\n\nAction: failed\n"
+    assert "Action: failed" in lines(raw, "a.eml")
+
+
+def test_a_logo_is_a_picture_and_no_attachment():
+    message = email("Regards")
+    message.add_related(b"\x89PNG", "image", "png", cid="<logo>")
+    document = read_document(bytes(message), "a.eml")
+    assert (document.blocks[-1].text, document.warnings) == ("Regards", ("Pictures were not read: body.",))

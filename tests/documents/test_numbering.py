@@ -131,3 +131,66 @@ def test_typed_numbers_and_headings_give_places():
         *expected.values(),
         "Schedule 2, clause 1, table 1, row 1",
     ]
+
+
+def test_a_list_in_a_note_or_a_text_box_leaves_the_clause_numbers_alone():
+    anchors = (
+        f'<w:r><w:footnoteReference w:id="1"/><w:pict><w:txbxContent>{item(0)}</w:txbxContent></w:pict></w:r>'
+    )
+    note = f'<w:footnote w:id="1">{item(0)}</w:footnote>'
+    assert labels(definition(*OUTLINE), item(0, text=anchors), item(0), footnotes=note) == [
+        "1. [^1]",
+        "[footnote 1: 1. x]",
+        "[text box: 1. x]",
+        "2.",
+    ]
+
+
+def test_a_covered_cell_takes_no_number():
+    first, covered = (f"<w:tcPr><w:vMerge {how}/></w:tcPr>" for how in ('w:val="restart"', ""))
+    rows = table([first + item(0), "a"], [covered + item(0, text=""), "b"], [item(0), "c"])
+    assert labels(definition(*OUTLINE), rows) == ["| 1. x | a |", "| [merged] | b |", "| 2. x | c |"]
+
+
+def test_a_label_is_in_capitals_where_its_level_or_its_paragraph_is():
+    capitals = "<w:rPr><w:caps/></w:rPr>"
+    numbering = definition(
+        level(0, "cardinalText", "Article %1", capitals),
+        level(1, "decimal", "Part %2"),
+        level(2, "lowerLetter", "(%3)", '<w:rPr><w:caps w:val="0"/></w:rPr>'),
+    )
+    items = [item(0), item(1), item(1, extra=capitals), item(2, extra=capitals)]
+    assert labels(numbering, *items) == ["ARTICLE ONE", "Part 1", "PART 2", "(a)"]
+
+
+def test_a_run_in_heading_is_one_paragraph_with_its_clause():
+    heading = item(1, text="Notices", extra="<w:rPr><w:vanish/><w:specVanish/></w:rPr>")
+    data = docx(heading + paragraph(". By post.") + item(1), numbering=definition(*OUTLINE))
+    assert [(block.place, block.text) for block in read_document(data, "a.docx").blocks] == [
+        ("clause 1.1", "1.1 Notices. By post."),
+        ("clause 1.2", "1.2 x"),
+    ]
+
+
+def test_a_tracked_change_of_level_shows_the_former_numbers():
+    before = (
+        '<w:pPrChange w:author="Ada"><w:pPr><w:numPr><w:numId w:val="1"/></w:numPr></w:pPr></w:pPrChange>'
+    )
+    assert labels(definition(*OUTLINE), item(0), item(1, extra=before), item(0), view="markup")[2:] == [
+        "1.1 x [formerly numbered: 2.]",
+        "2. x [formerly numbered: 3.]",
+    ]
+
+
+def test_a_struck_clause_has_a_struck_number():
+    struck = item(0, text=run("Old", "<w:strike/>"), extra="<w:rPr><w:strike/></w:rPr>")
+    assert labels(definition(*OUTLINE), struck, item(0)) == ["[struck: 1.] [struck: Old]", "2."]
+
+
+def test_a_number_field_finds_its_list_by_name_and_takes_a_start():
+    fields = [paragraph(f'<w:fldSimple w:instr="LISTNUM Terms \\l 3 {start}"/>') for start in ("\\s 4", "")]
+    assert labels(definition('<w:name w:val="Terms"/>', *OUTLINE), *fields, paragraph("x")) == [
+        "(d)",
+        "(e)",
+        "x",
+    ]

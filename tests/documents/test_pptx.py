@@ -1,5 +1,5 @@
 import pptx
-from pptx.chart.data import CategoryChartData
+from pptx.chart.data import BubbleChartData, CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
 
 from lab_bench.documents import read_document
@@ -57,3 +57,27 @@ def test_a_deck_of_empty_slides_has_no_text():
     show = pptx.Presentation()
     show.slides.add_slide(show.slide_layouts[1])
     assert read_document(saved(show), "a.pptx").text == ""
+
+
+def test_a_list_starts_again_where_its_format_or_start_changes():
+    items = "".join(
+        f'<a:pPr><a:buAutoNum type="arabicPeriod" startAt="{start}"/></a:pPr><a:r><a:t>x</a:t></a:r></a:p><a:p>'
+        for start in (1, 7, 7)
+    )
+    data = edited(deck(), "ppt/slides/slide1.xml", "<a:r><a:t>Parent", items + "<a:r><a:t>Parent")
+    assert lines(data, "a.pptx")[2:5] == ["1. x", "7. x", "8. x"]
+
+
+def test_shapes_are_read_downwards_and_columns_stay_whole():
+    show = pptx.Presentation()
+    shapes = show.slides.add_slide(show.slide_layouts[6]).shapes
+    for text, x, y in [("Pro 2", 0, 2), ("Pro 1", 0, 1), ("Con 1", 2, 1), ("Con 2", 2, 2), ("Parked", -5, 1)]:
+        shapes.add_textbox(x * 10**6, y * 10**6, *BOX[2:]).text = text
+    assert lines(saved(show), "a.pptx")[1:] == ["Pro 1", "Pro 2", "Con 1", "Con 2", "[hidden: Parked]"]
+
+
+def test_a_bubble_keeps_its_size():
+    show, data = pptx.Presentation(), BubbleChartData()
+    data.add_series("Claim").add_data_point(1, 2, 30)
+    show.slides.add_slide(show.slide_layouts[6]).shapes.add_chart(XL_CHART_TYPE.BUBBLE, *BOX, data)
+    assert lines(saved(show), "a.pptx")[-1] == "| Claim | 1: 2 (size 30) |"

@@ -36,6 +36,7 @@ def written(fill, **options):
         (0.075, "0.0%", "7.5%"),
         (0.07549, "0.0%", "7.5% [exact: 7.549%]"),
         (-4200, "#,##0;(#,##0)", "(4,200)"),
+        (-4200, "#,##0;[Red]#,##0", "4,200 [exact: -4200]"),
         (1250000.4, '"$"#,##0', "$1,250,000 [exact: 1250000.4]"),
         (0, '#,##0;-#,##0;"-"', "-"),
         (0.4, '0" days"', "0 days [exact: 0.4]"),
@@ -178,3 +179,19 @@ def test_rich_text_text_boxes_charts_and_print_headers_are_read():
 
 def test_an_empty_workbook_has_no_text():
     assert read_document(xlsx(A1=" "), "a.xlsx").text == ""
+
+
+def test_formulas_inside_a_table_are_computed_without_its_name():
+    def fill(book, sheet):
+        columns = [{"header": "Fee"}, {"header": "Due", "formula": "=[@Fee]*2", "total_function": "sum"}]
+        sheet.add_table("A1:B4", {"data": [[2], [3]], "total_row": True, "columns": columns})
+
+    assert [row.split("B")[1].split(" [")[0] for row in rows(written(fill))[1:]] == ["2: 4", "3: 6", "4: 10"]
+
+
+def test_a_dynamic_array_spills():
+    def fill(book, sheet):
+        sheet.write_column("A1", [2, 3])
+        sheet.write_dynamic_array_formula("B1", "=_xlfn._xlws.SORT(A1:A2,1,-1)")
+
+    assert rows(written(fill)) == ["A1: 2 | B1: 3 [=SORT(A1:A2,1,-1)]", "A2: 3 | B2: 2"]

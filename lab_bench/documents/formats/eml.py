@@ -23,6 +23,8 @@ _PLUMBING = re.compile(
 _SIGNATURES = ("application/pkcs7-signature", "application/x-pkcs7-signature", "application/pgp-signature")
 # Mail programs label text with a narrower character set than they write.
 _SUPERSETS = {"iso-8859-1": "cp1252", "gb2312": "gb18030", "gbk": "gb18030", "ks_c_5601-1987": "cp949"}
+_SUPERSETS |= {"euc-kr": "cp949", "shift_jis": "cp932", "big5": "cp950"}
+_WORD_CHARSET = re.compile(r"(?<==\?)[\w-]+(?=\?[bBqQ]\?)")
 
 
 class _RawHeaders(policy.Compat32):
@@ -72,11 +74,13 @@ def _body(part: Message, attachments: list[Message], out: Output) -> None:
         out.warn("The body is encrypted or sealed with S/MIME or PGP, and was not read.")
     elif kind == "multipart/alternative" and part.is_multipart():
         _alternatives(_parts(part), attachments, out)
-    elif part.is_multipart() and kind != "message/rfc822" and kind != "message/global":
+    elif part.is_multipart() and not kind.startswith("message/"):
         for inner in _parts(part):
             _body(inner, attachments, out)
     elif kind in _SIGNATURES:
         return
+    elif kind.startswith("image/") and part["Content-ID"] and part.get_content_disposition() != "attachment":
+        out.gap("Pictures were not read", "body")
     elif _is_body(part):
         text = _text(part, out)
         if kind == "text/html":
@@ -116,7 +120,11 @@ def _attachment(part: Message, number: int, out: Output) -> None:
                 _message(message, inner)
         else:
             by_type = mimetypes.guess_extension(part.get_content_type()) or ""
-            convert(_bytes(part, inner), suffix_of(name) or by_type, inner)
+            # A mail program that does not know a file's encoding gives one of these, or none.
+            unknown = part.get_content_charset("us-ascii") in ("us-ascii", "utf-8", "iso-8859-1")
+            labelled = part.get_content_maintype() == "text" and not unknown
+            data = _text(part, inner).encode(errors="replace") if labelled else _bytes(part, inner)
+            convert(data, suffix_of(name) or by_type, inner)
 
     attach(name or str(number), read_part, out)
 
@@ -154,5 +162,5 @@ def _unflow(text: str, part: Message) -> str:
 
 def _words(value: str) -> str:
     """A header's value on one line, with its encoded words decoded."""
-    line = " ".join(value.split())
+    line = _WORD_CHARSET.sub(lambda name: _SUPERSETS.get(name[0].lower(), name[0]), " ".join(value.split()))
     return " ".join(str(policy.default.header_factory("Subject", line)).split()) if "=?" in line else line

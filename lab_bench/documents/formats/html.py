@@ -11,6 +11,7 @@ from lab_bench.documents.formats.text import decode
 from lab_bench.documents.numerals import numeral
 from lab_bench.documents.ooxml import Element, check_parser, integer
 from lab_bench.documents.output import MERGED, Output, mark, raised, row
+from lab_bench.documents.symbols import is_symbol_font, symbols
 
 _SKIPPED = frozenset({"head", "script", "style", "template", "title", "xml"})
 _HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
@@ -20,6 +21,15 @@ _BLOCKS = _HEADINGS | {
     *("ol", "p", "pre", "section", "summary", "table", "td", "th", "tr", "ul"),
 }
 _LIST_TYPES = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
+_LIST_TYPES |= {
+    f"{case}-{name}": f"{case}{style}"
+    for case in ("lower", "upper")
+    for name, style in (("alpha", "Letter"), ("latin", "Letter"), ("roman", "Roman"))
+}
+_LIST_TYPES |= {"decimal": "decimal", "decimal-leading-zero": "decimalZero", "none": "none"}
+_LIST_STYLE = re.compile(r"list-style(?:-type)?\s*:\s*(?:(?:in|out)side\s+)?([\w-]+)")
+_FONT = re.compile(r"font-family\s*:\s*[\"']?([\w ]+)")
+_RAISED = re.compile(r"vertical-align\s*:\s*super")
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|font-size\s*:\s*0(?![.\d])", re.IGNORECASE)
 _STRUCK = re.compile(r"text-decoration[^;]{0,60}line-through", re.IGNORECASE)
 _SPACE = re.compile(r"[ \t\n\f]+")
@@ -58,14 +68,19 @@ class _Page:
             self._read_rules(sheet.text or "")
 
     def _read_rules(self, sheet: str) -> None:
-        """Plain class and id rules only. One inside `@media` may not apply, so it hides nothing."""
+        """Plain tag, class and id rules only. One inside `@media` may not apply, so it hides nothing."""
         depth, selectors = 0, ""
+        sheet = re.sub(r"(?s)/\*.*?(?:\*/|$)|<!--|-->", "", sheet)
+        if re.search(r"content\s*:[^;}]{0,100}counters?\(", sheet):
+            self._out.warn(
+                "Numbers that the page's style sheet counts were not read; list numbers may be missing."
+            )
         for text, brace in re.findall(r"([^{}]*+)([{}]|$)", sheet):
             if brace == "{":
                 depth, selectors = depth + 1, text if depth == 0 else ""
             elif brace:
                 for selector in selectors.split(","):
-                    self._rules[selector.strip()] = text
+                    self._rules[selector.strip()] = f"{self._rules.get(selector.strip(), '')[-2000:]};{text}"
                 depth, selectors = max(0, depth - 1), ""
 
     def blocks(self) -> list[str]:
@@ -80,9 +95,12 @@ class _Page:
             text = self._table(element)
         elif tag in ("br", "img", "input", "select"):
             text = self._control(element)
+        elif tag in ("iframe", "object", "embed"):
+            self._out.gap("Embedded objects were not read", self._place)
+            text = ""
         else:
             if tag in ("ol", "ul"):
-                _number_items(element)
+                self._number_items(element)
             parts = [_flow(element.text, preformatted)]
             for child in element:
                 parts += [self._render(child, preformatted=preformatted), _flow(child.tail, preformatted)]
@@ -90,12 +108,32 @@ class _Page:
         text = self._decorate(element, text)
         return f"{_EDGE}{text}{_EDGE}" if tag in _BLOCKS else text
 
+    def _style(self, element: Element) -> str:
+        tag = str(element.tag)
+        classes = (f"{prefix}.{name}" for name in element.get("class", "").split() for prefix in ("", tag))
+        # A page that hides its body, or every element of a kind, shows them again by script or by class.
+        general = _HIDDEN.sub("", self._rules.get(tag, ""))
+        particular = (self._rules.get(selector, "") for selector in (*classes, f"#{element.get('id')}"))
+        return ";".join([general, *particular, element.get("style", "")])
+
+    def _number_items(self, element: Element) -> None:
+        items = list(element.iterchildren("li"))
+        step = 1 if element.get("reversed") is None else -1
+        number = integer(element.get("start"), 1 if step > 0 else len(items))
+        for item in items:
+            number = integer(item.get("value"), number)
+            names = [element.get("type"), *_LIST_STYLE.findall(self._style(element)), item.get("type")]
+            names += _LIST_STYLE.findall(self._style(item))
+            usual = "decimal" if element.tag == "ol" else "bullet"
+            style = next((_LIST_TYPES[name] for name in reversed(names) if name in _LIST_TYPES), usual)
+            item.set("label", {"none": "", "bullet": "•"}.get(style, f"{numeral(number, style)}."))
+            number += step
+
     def _decorate(self, element: Element, text: str) -> str:
-        tag = element.tag
-        selectors = [
-            f"{prefix}.{name}" for name in element.get("class", "").split() for prefix in ("", str(tag))
-        ] + [f"#{element.get('id')}"]
-        style = ";".join([*(self._rules.get(s, "") for s in selectors), element.get("style", "")])
+        tag, style = element.tag, self._style(element)
+        font = element.get("face") or "".join(_FONT.findall(style)[-1:])
+        if is_symbol_font(font) and not len(element):
+            text = symbols(text.replace("\xa0", " "), font)
         markup = self._out.view == "markup"
         hidden = _HIDDEN.search(style)
         # Mail layouts set a font size of zero on a container, and a real size on what it holds.
@@ -109,8 +147,12 @@ class _Page:
             return _each(text, lambda part: mark("inserted", part))
         if tag in ("s", "strike") or _STRUCK.search(style):
             return _each(text, lambda part: mark("struck", part))
-        if tag == "sup":
+        if tag == "sup" or _RAISED.search(style):
             return raised(text)
+        if tag == "blockquote" and (element.get("type") == "cite" or "quote" in element.get("class", "")):
+            return _EDGE.join(
+                f"> {part}" for part in _split(text)
+            )  # An earlier email, not this sender's words.
         if tag in _HEADINGS:
             return _HEADING + text
         if tag == "li" and _split(text):
@@ -130,17 +172,18 @@ class _Page:
         if element.tag == "select":
             options = list(element.iter("option"))
             chosen = [option for option in options if option.get("selected") is not None] or options[:1]
-            return ", ".join(option.text or "" for option in chosen)
+            return f" {', '.join(option.text or '' for option in chosen)} "
         kind = element.get("type", "").lower()
         if kind in ("checkbox", "radio"):
             return "☐ " if element.get("checked") is None else "☒ "
-        return "" if kind in ("hidden", "password") else element.get("value", "")
+        return "" if kind in ("hidden", "password") else f" {element.get('value', '')} "
 
     def _table(self, table: Element) -> str:
         lines = [_flow(table.text, False)]
         covered: dict[int, int] = {}
         """For each column, the last row that a cell above reaches."""
-        items = [i for part in table for i in (part if part.tag in ("thead", "tbody", "tfoot") else [part])]
+        parts = sorted(table, key=lambda part: part.tag == "tfoot")
+        items = [i for part in parts for i in (part if part.tag in ("thead", "tbody", "tfoot") else [part])]
         for number, item in enumerate(items):
             if item.tag != "tr":
                 lines += [self._render(item, preformatted=False), _flow(item.tail, False)]
@@ -160,15 +203,6 @@ class _Page:
                 texts = ("\n".join(_split(cell.replace(_HEADING, ""))) for cell in cells)
                 lines += [self._decorate(item, row(texts)), _flow(item.tail, False)]
         return _EDGE.join(lines)
-
-
-def _number_items(element: Element) -> None:
-    number = integer(element.get("start"), 1)
-    for item in element.iterchildren("li"):
-        number = integer(item.get("value"), number)
-        style = _LIST_TYPES.get(item.get("type") or element.get("type", ""), "decimal")
-        item.set("label", f"{numeral(number, style)}." if element.tag == "ol" else "•")
-        number += 1
 
 
 def _flow(text: str | None, preformatted: bool) -> str:

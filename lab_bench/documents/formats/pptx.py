@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 
 from lab_bench.documents.drawings import Drawings
-from lab_bench.documents.ooxml import Element, Package, R, attribute, children
+from lab_bench.documents.ooxml import Element, Package, R, attribute, children, integer
 from lab_bench.documents.output import Output, mark
+
+_MOST_SHAPES_TO_ARRANGE = 300
 
 
 def read(data: bytes, out: Output) -> None:
@@ -33,9 +35,7 @@ def read(data: bytes, out: Output) -> None:
                 )
         out.label(place, f"[{place}, hidden]" if slide.get("show") in ("0", "false") else f"[{place}]")
         for tree in slide.iterfind("{*}cSld/{*}spTree"):
-            tree[:] = sorted(
-                tree, key=lambda shape: attribute(shape, "./*/*/{*}ph", "type") not in ("title", "ctrTitle")
-            )
+            _arrange(tree, root.find("{*}sldSz"))
             for line in Drawings(package, part, out, place).shapes(
                 tree, templates[layouts[0]] if layouts else None
             ):
@@ -50,6 +50,39 @@ def read(data: bytes, out: Output) -> None:
     out.label("slide master", "[on the slide master]")
     for line in standing if out.blocks else ():
         out.add("slide master", line)
+
+
+def _arrange(tree: Element, size: Element | None) -> None:
+    """The title first, and no shape before one that stands right above it. Those off the slide are hidden."""
+    boxes = {shape: box for shape in tree if (box := _box(shape))}
+    for shape, (left, top, right, bottom) in boxes.items():
+        past = size is not None and (left >= integer(size.get("cx")) or top >= integer(size.get("cy")))
+        if past or right < 0 or bottom < 0:
+            for settings in shape.iterfind("./*/{*}cNvPr"):
+                settings.set("hidden", "1")
+    order: dict[Element, None] = {}
+
+    def place(shape: Element) -> None:
+        if shape in boxes and len(boxes) <= _MOST_SHAPES_TO_ARRANGE:
+            left, top, right, _ = boxes[shape]
+            for other, box in boxes.items():
+                if box[3] <= top and box[0] < right and left < box[2] and other not in order:
+                    place(other)
+        order[shape] = None
+
+    for shape in tree:
+        place(shape)
+    tree[:] = sorted(
+        order, key=lambda shape: attribute(shape, "./*/*/{*}ph", "type") not in ("title", "ctrTitle")
+    )
+
+
+def _box(shape: Element) -> tuple[int, int, int, int] | None:
+    """Nothing for a placeholder that stands where its layout puts it."""
+    frame = next(shape.iter("{*}xfrm"), None)
+    left, top = (integer(attribute(frame, "{*}off", name)) for name in ("x", "y"))
+    width, height = (integer(attribute(frame, "{*}ext", name)) for name in ("cx", "cy"))
+    return (left, top, left + width, top + height) if width > 0 and height > 0 else None
 
 
 def _standing_text(drawings: Drawings, template: Element | None) -> Iterator[str]:

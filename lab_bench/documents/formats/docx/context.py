@@ -1,5 +1,7 @@
 """What every part of one Word document shares."""
 
+from collections import defaultdict
+
 from lab_bench.documents.formats.docx.fields import BUILT_IN_LISTS, Fields
 from lab_bench.documents.formats.docx.marks import Changes
 from lab_bench.documents.formats.docx.notes import Comments, Notes
@@ -18,10 +20,11 @@ class Context:
         self.settings = package.related_xml(self.main, "settings")
         self.styles = Styles(package.related_xml(self.main, "styles"))
         self.lists = read_lists(package.related_xml(self.main, "numbering")) | BUILT_IN_LISTS
-        self.counters = Counters(self.lists, out)
-        self.former_counters = Counters(self.lists, out)
+        self.counters: dict[str, Counters] = defaultdict(lambda: Counters(self.lists, out))
+        """By story: a list in a note, a header or a text box does not move the body's numbers."""
+        self.former_counters: dict[str, Counters] = defaultdict(lambda: Counters(self.lists, out))
         """The numbers as they were before the tracked changes."""
-        self.fields = Fields(self.counters, out)
+        self.fields = Fields(out)
         self.notes = {
             f"{W}{kind}Reference": Notes(kind, package, self.main, self.settings)
             for kind in ("footnote", "endnote")
@@ -47,4 +50,4 @@ class Context:
     def enter_section(self) -> None:
         if (section := next(self._sections, None)) is not None:
             for notes in self.notes.values():
-                notes.enter_section(section)
+                notes.enter_section(section, self.out)

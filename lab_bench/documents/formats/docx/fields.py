@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from lab_bench.documents.formats.docx.numbering import Counters, Level, List
 from lab_bench.documents.formats.docx.styles import VAL, W, is_on, value
+from lab_bench.documents.numerals import numeral
 from lab_bench.documents.ooxml import Element, integer
 from lab_bench.documents.output import Output
 from lab_bench.documents.symbols import symbols
@@ -18,6 +19,12 @@ _STAND_INS = {
     "TOC": "[table of contents, not yet filled in]",
 }
 _NEED_A_RESULT = ("REF", "NOTEREF", "STYLEREF", "DOCPROPERTY", "MERGEFIELD", "INCLUDETEXT", "EQ", "=")
+_FORMATS = {
+    "ROMAN": "upperRoman",
+    "roman": "lowerRoman",
+    "ALPHABETIC": "upperLetter",
+    "alphabetic": "lowerLetter",
+}
 _WORDS = re.compile(r'"([^"]*)"|(\S+)')
 
 
@@ -60,11 +67,11 @@ class Field:
 
 
 class Fields:
-    def __init__(self, counters: Counters, out: Output) -> None:
-        self._counters, self._out = counters, out
+    def __init__(self, out: Output) -> None:
+        self._out = out
         self._sequences: dict[str, int] = {}
 
-    def result(self, field: Field, member: tuple[str, int] | None, heading: int) -> str:
+    def result(self, field: Field, counters: Counters, member: tuple[str, int] | None, heading: int) -> str:
         """What to show at a field's end. `member` and `heading` are those of its paragraph."""
         kind, *arguments = field.words
         kind = kind.upper()
@@ -73,24 +80,29 @@ class Fields:
                 field.switch("\\r"), self._sequences.get(arguments[0], 0) + ("\\c" not in arguments)
             )
             self._sequences[arguments[0]] = count
-            return "" if field.has_result or "\\h" in arguments else str(count)
+            return (
+                ""
+                if field.has_result or "\\h" in arguments
+                else numeral(count, _FORMATS.get(field.switch("\\*") or "", "decimal"))
+            )
         if field.has_result:
             return ""
         if field.form is not None:
             return _form(field.form)
         if kind == "LISTNUM":
             named = arguments[0].upper() if arguments else ""
-            name, level = (named, -1) if named in BUILT_IN_LISTS else member or ("NUMBERDEFAULT", -1)
-            return self._counters.next(name, integer(field.switch("\\l"), level + 2) - 1)
+            name, level = (named, -1) if named in counters else member or ("NUMBERDEFAULT", -1)
+            start = integer(field.switch("\\s")) or None
+            return counters.next(name, integer(field.switch("\\l"), level + 2) - 1, start=start)
         if kind in BUILT_IN_LISTS:
-            label = self._counters.next(kind, max(heading - 1, 0))
+            label = counters.next(kind, max(heading - 1, 0))
             return label.rstrip(".") if "\\e" in arguments else label
         if kind == "SYMBOL" and arguments and 0x20 <= integer(arguments[0]) < 0xD800:
             return symbols(chr(integer(arguments[0])), field.switch("\\f") or "")
         if kind == "MACROBUTTON":
             return " ".join(arguments[1:])
         if kind in _NEED_A_RESULT:
-            self._out.warn(f"A {kind} field holds no result, so nothing is shown for it.")
+            self._out.warn(f"A field ({kind}) holds no result, so nothing is shown for it.")
         return _STAND_INS.get(kind, "")
 
 

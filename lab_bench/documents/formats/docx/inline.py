@@ -7,15 +7,18 @@ from lab_bench.documents.equations import M, equation
 from lab_bench.documents.formats.docx.context import Context
 from lab_bench.documents.formats.docx.fields import Field
 from lab_bench.documents.formats.docx.marks import CHANGES, HIDDEN, REMOVALS, Marks, Span, is_removed
+from lab_bench.documents.formats.docx.numbering import Counters
 from lab_bench.documents.formats.docx.styles import W14, Look, ParagraphStyle, W, is_on
 from lab_bench.documents.ooxml import MC, A, Element, R, alternative, attribute, is_true, local
 from lab_bench.documents.output import mark, raised
 from lab_bench.documents.symbols import UNKNOWN, symbols
 
 _RUN, _RUN_PROPERTIES = W + "r", W + "rPr"
-_TEXTS = frozenset({W + "t", W + "delText"})
+_DELETED_TEXT = W + "delText"
+_TEXTS = frozenset({W + "t", _DELETED_TEXT})
 _CHARACTERS = {W + "tab": "\t", W + "ptab": "\t", W + "br": "\n", W + "cr": "\n", W + "noBreakHyphen": "-"}
 _SETTINGS = frozenset(W + name for name in ("pPr", "rPr", "sdtPr", "sdtEndPr", "rubyPr", "rt", "fldData"))
+_OFFICE = "{urn:schemas-microsoft-com:office:office}"
 _DRAWINGS = frozenset({W + "drawing", W + "pict", W + "object"})
 
 
@@ -34,6 +37,7 @@ class Setting:
     """Where a paragraph stands."""
 
     part: str
+    counters: Counters
     style: ParagraphStyle
     member: tuple[str, int] | None
     on_white: bool
@@ -82,7 +86,7 @@ class Inline:
         elif tag == W + "commentRangeEnd":
             context.comments.open.pop(element.get(W + "id"), None)
         elif tag == M + "oMath":
-            self._text(equation(element), marks)
+            self._text(equation(element, markup=context.markup), marks)
         elif tag == MC + "AlternateContent":
             if (branch := alternative(element)) is not None:
                 self.walk(branch, marks)
@@ -93,6 +97,8 @@ class Inline:
             self.walk(element, marks)
         elif tag == W + "commentReference":
             self._comment(element)
+        elif tag in (W + "subDoc", W + "contentPart"):
+            self.gaps.append("Linked documents or handwriting were not read")
         else:
             self.walk(element, marks)
 
@@ -106,7 +112,7 @@ class Inline:
         look = context.styles.look(self._setting.style, run.find(_RUN_PROPERTIES))
         if look.hidden:
             marks = (*marks, HIDDEN)
-        elif look.tiny or (look.white and self._setting.on_white):
+        elif look.invisible or (look.white and self._setting.on_white):
             marks = (*marks, "invisible")
         if look.struck and not (marks and is_removed(marks)):
             marks = (*marks, "struck")
@@ -125,7 +131,11 @@ class Inline:
                     text = self._symbols(text, look.symbol_font)
                 if look.capitals:
                     text = text.upper()
-                self._text(raised(text) if look.raised else text, marks)
+                text = raised(text) if look.raised else text
+                if tag != _DELETED_TEXT or is_removed(marks):
+                    self._text(text, marks)
+                elif self._context.markup:  # A script left out the change around it.
+                    self._text(text, (*marks, "deleted"))
             elif tag == _RUN_PROPERTIES:
                 continue
             elif tag in _CHARACTERS:
@@ -198,12 +208,13 @@ class Inline:
             self._fields[-1].has_result |= field.has_result
         if not self._shows(marks):
             return
-        result = self._context.fields.result(field, self._setting.member, self._setting.style.heading)
+        setting = self._setting
+        result = self._context.fields.result(field, setting.counters, setting.member, setting.style.heading)
         if result:
             self._text(result, marks, content=field.form is not None)
         kind, *arguments = field.words
         if kind.upper() == "HYPERLINK" and arguments and not arguments[0].startswith("\\"):
-            self.links.append((marks, arguments[0]))
+            self.links.append((marks, "#".join(filter(None, (arguments[0], field.switch("\\l"))))))
 
     def _control(self, control: Element, marks: Marks) -> None:
         settings = control.find(W + "sdtPr")
@@ -237,6 +248,9 @@ class Inline:
             number = "*" if follower is None else follower.text or "*"
             if follower is not None and follower.tag in _TEXTS:
                 follower.text = ""
+            first = None if note is None else next(note.iter(W + "t"), None)
+            if first is not None and (first.text or "").strip() == number:
+                first.text = ""  # The note repeats its mark.
         else:
             number = notes.numbers.get(identifier) or (
                 "removed" if is_removed(marks) else notes.next_number()
@@ -264,6 +278,9 @@ class Inline:
                 self.asides.append(Aside("graphic", child, marks))
             elif name == "textpath":  # WordArt, which is what a watermark is.
                 self._text(mark("watermark", child.get("string", "")), marks, content=False)
+            elif name == "signatureline":
+                signer = (child.get(f"{_OFFICE}suggestedsigner{line}") for line in ("", "2"))
+                self._text(mark("signature line", ", ".join(filter(None, signer))), marks)
             elif name in ("blip", "imagedata"):
                 self.gaps.append("Pictures were not read")
             elif name in ("OLEObject", "objectEmbed", "control"):

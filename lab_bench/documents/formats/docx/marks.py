@@ -27,7 +27,7 @@ class Changes:
 
     def __init__(self, root: Element) -> None:
         self._days: dict[str, set[str]] = {}
-        for change in root.iter(*CHANGES):
+        for change in root.iter(*CHANGES, W + "pPrChange"):
             self._days.setdefault(change.get(W + "author", ""), set()).add(day_of(change))
 
     def __bool__(self) -> bool:

@@ -4,6 +4,7 @@ from lab_bench.documents.formats.docx.marks import day_of
 from lab_bench.documents.formats.docx.styles import W14, W, value
 from lab_bench.documents.numerals import numeral
 from lab_bench.documents.ooxml import Element, Package, children, integer, is_true
+from lab_bench.documents.output import Output
 
 _W15 = "{http://schemas.microsoft.com/office/word/2012/wordml}"
 _LONGEST_ANCHOR = 100
@@ -25,7 +26,7 @@ class Notes:
         self._style = "decimal" if kind == "footnote" else "lowerRoman"
         self._start, self._count = 1, 0
 
-    def enter_section(self, section: Element) -> None:
+    def enter_section(self, section: Element, out: Output) -> None:
         def setting(name: str) -> str | None:
             path = f"{self.kind}Pr/{name}"
             return value(section, path) or value(self._settings, path)
@@ -34,6 +35,8 @@ class Notes:
         self._start = integer(setting("numStart"), 1)
         if setting("numRestart") == "eachSect":
             self._count = 0
+        elif setting("numRestart") == "eachPage" and self.unused:
+            out.warn(f"Word numbers the {self.kind}s afresh on each page; here their numbers run on.")
 
     def next_number(self) -> str:
         self._count += 1

@@ -25,6 +25,8 @@ class Level:
     paragraph_style: str | None = None
     width: int = 0
     """Digits that a custom format such as 0001 pads to."""
+    capitals: bool | None = None
+    """None where the label follows its paragraph."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,9 @@ def read_lists(root: Element | None) -> dict[str, List]:
             if (start := value(override, "startOverride")) is not None and index in levels:
                 levels[index] = replace(levels[index], start=integer(start))
                 restarts.add(index)
-        lists[_identifier(item.get(W + "numId"))] = List(name, levels, frozenset(restarts))
+        found = lists[_identifier(item.get(W + "numId"))] = List(name, levels, frozenset(restarts))
+        if title := value(definitions.get(name), "name"):  # What a LISTNUM field calls it.
+            lists.setdefault(title.upper(), found)
     return lists
 
 
@@ -78,8 +82,7 @@ def _level(level: Element) -> Level:
         )
     elif is_on(level.find(f"{W}rPr/{W}vanish")):
         pattern = ""
-    elif is_on(level.find(f"{W}rPr/{W}caps")):
-        pattern = pattern.upper()
+    capitals = level.find(f"{W}rPr/{W}caps")
     return Level(
         start=integer(value(level, "start")),
         style="decimal" if padded else style,
@@ -88,6 +91,7 @@ def _level(level: Element) -> Level:
         restarts_after=integer(value(level, "lvlRestart"), 9),
         paragraph_style=value(level, "pStyle"),
         width=len(padded[0]) - 1 if padded else 0,
+        capitals=None if capitals is None else is_on(capitals),
     )
 
 
@@ -117,8 +121,11 @@ class Counters:
         self._counts: dict[str, dict[int, int]] = {}
         self._restarted: set[tuple[str, int]] = set()
 
-    def next(self, name: str, index: int) -> str:
-        """Count one more item, and give its label."""
+    def __contains__(self, name: str) -> bool:
+        return name in self._lists
+
+    def next(self, name: str, index: int, *, capitals: bool = False, start: int | None = None) -> str:
+        """Count one more item, and give its label. `capitals` is the look of its paragraph's mark."""
         found = self._lists.get(name)
         if found is None or index not in found.levels:
             self._out.warn(
@@ -130,7 +137,7 @@ class Counters:
             self._restarted.add((name, index))
             counts.pop(index, None)
         level = found.levels[index]
-        counts[index] = counts.get(index, level.start - 1) + 1
+        counts[index] = counts.get(index, level.start - 1) + 1 if start is None else start
         for other, definition in found.levels.items():
             if other < index:
                 counts.setdefault(other, definition.start)  # A skipped level counts as used.
@@ -145,4 +152,5 @@ class Counters:
                 self._out.warn(f"List numbers in the format {style} are shown as digits.")
             return numeral(counts.get(at, shown.start), style).zfill(shown.width)
 
-        return _PLACEHOLDER.sub(spell, level.pattern).strip()
+        label = _PLACEHOLDER.sub(spell, level.pattern).strip()
+        return label.upper() if (capitals if level.capitals is None else level.capitals) else label

@@ -1,6 +1,7 @@
 """A run of paragraphs and tables: the body, a note, a header or a text box."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from lab_bench.documents import limits
 from lab_bench.documents.clauses import Outline
@@ -28,12 +29,18 @@ class Story:
         """With no `place`, each block is located by the clause that it is in."""
         self._context, self._part, self._place = context, part, place
         self._on_white = on_white
+        self._story = f"{part} aside" if place and part == context.main else part
+        self._counters = context.counters[self._story]
         self._outline = Outline()
         self._fields: list[Field] = []
         self._joined: list[Span] = []
         """Text whose paragraph mark is deleted, so that it runs on into the next paragraph."""
+        self._lead: Block | None = None
+        """A run-in heading or a drop cap: a paragraph that Word prints as the start of the next."""
         self._asides: list[Aside] = []
         self._tables = 0
+        self._merged: set[str] = set()
+        """What the first cell of each merge holds."""
         self._row = ""
         """The place of the outermost table row that the reader is in."""
 
@@ -49,7 +56,7 @@ class Story:
                 yield from self._chunk(element)
             else:
                 yield from self._paragraph(element, state)
-            if self._asides and not self._row and not self._joined:
+            if self._asides and not (self._row or self._joined or self._lead):
                 yield from self._write_asides()
         yield from self._flush()
         if not self._row:
@@ -87,6 +94,9 @@ class Story:
         return self._place or self._outline.place
 
     def _flush(self) -> Iterator[Block]:
+        if self._lead:
+            lead, self._lead = self._lead, None
+            yield lead
         if self._joined:
             text, self._joined = write(self._joined), []
             yield Block(self._here(), text)
@@ -98,24 +108,28 @@ class Story:
         style = context.styles.paragraph(own[W + "pStyle"].get(VAL) if W + "pStyle" in own else None)
         member = membership(context.lists, properties, style)
         on_white = self._on_white and not (self._row or style.shaded or is_shaded(own.get(W + "shd")))
-        inline = Inline(context, Setting(self._part, style, member, on_white), self._fields)
+        inline = Inline(context, Setting(self._part, self._counters, style, member, on_white), self._fields)
         ending = own.get(W + "rPr")
         changes = [] if ending is None else [child for child in ending if child.tag in CHANGES]
         removal = next((change for change in changes if change.tag in REMOVALS), None)
         has_text = next(paragraph.iter(W + "t", W + "instrText"), None) is not None
-        hidden = context.styles.look(style, ending).hidden or HIDDEN in marks
-        if (hidden and self._all_hidden(paragraph, style)) or (W + "sectPr" in own and not has_text):
-            member = None
+        look = context.styles.look(style, ending)
+        hidden = HIDDEN in marks or (look.hidden and self._all_hidden(paragraph, style))
+        counted = not hidden and (has_text or W + "sectPr" not in own)
+        member = member if counted else None
         # Counted before the text is walked, as a field in the text may count on from this number.
-        label = context.counters.next(*member) if member and removal is None else ""
+        label = self._counters.next(*member, capitals=look.capitals) if member and removal is None else ""
         former = label
-        if member and context.markup and context.changes and not any(c.tag in ADDITIONS for c in changes):
-            former = context.former_counters.next(*member)
+        if counted and context.markup and context.changes and not any(c.tag in ADDITIONS for c in changes):
+            was = self._former_membership(own, member)
+            former = context.former_counters[self._story].next(*was, capitals=look.capitals) if was else ""
 
         inline.walk(paragraph, marks)
         # A field that is never closed must not swallow the text after it.
         self._fields[:] = [field for field in self._fields[-8:] if field.in_result]
         self._asides += inline.asides
+        if context.comments.open:
+            context.comments.cover(" ")
         if W + "sectPr" in own:
             context.enter_section()
         spans, self._joined = self._joined, []
@@ -145,12 +159,33 @@ class Story:
             elif former != label:
                 text += " " + mark("formerly numbered", former)
             if label and (text or label != BULLET):
+                label = mark("struck", label) if look.struck and not live.strip() else label
                 indent = "  " * min(member[1], 8) if member and label == BULLET else ""
                 text = f"{indent}{label} {text}"
-            if text:
+            if self._lead:
+                lead = self._lead.text.rstrip() if text.startswith((".", ":", ",")) else self._lead.text
+                place, text = self._lead.place, lead + text
+                self._lead, heading = None, 0
+            dropped = W + "framePr" in own and own[W + "framePr"].get(W + "dropCap", "none") != "none"
+            if live.strip() and (look.hidden or dropped):
+                self._lead = Block(place, text if dropped else f"{text} ")
+            elif text:
                 yield Block(place, f"{'#' * heading} {text}" if heading else text)
         for gap in inline.gaps:
             context.out.gap(gap, place)
+
+    def _former_membership(
+        self, own: dict[Any, Element], now: tuple[str, int] | None
+    ) -> tuple[str, int] | None:
+        """A tracked change can move a paragraph to another level, or into or out of a list."""
+        if W + "numPr" in own and own[W + "numPr"].find(W + "ins") is not None:
+            return None
+        if W + "pPrChange" not in own:
+            return now
+        before = own[W + "pPrChange"].find(W + "pPr")
+        return membership(
+            self._context.lists, before, self._context.styles.paragraph(value(before, "pStyle"))
+        )
 
     def _all_hidden(self, paragraph: Element, style: ParagraphStyle) -> bool:
         looks = (self._context.styles.look(style, run.find(W + "rPr")) for run in paragraph.iter(W + "r"))
@@ -193,10 +228,15 @@ class Story:
         state = self._changed(marks, list(own.values()))
         if state is None:
             return []
-        text = self.text(cell, state)
-        if any(own[tag].get(VAL) != "restart" for tag in (W + "vMerge", W + "hMerge") if tag in own):
-            # Word does not show what a covered cell holds; some programs leave a copy there.
+        merges = [own[tag].get(VAL) for tag in (W + "vMerge", W + "hMerge") if tag in own]
+        typed = "".join([item.text or "" for item in cell.iter(W + "t")]).strip() if merges else ""
+        if all(merge == "restart" for merge in merges):
+            self._merged.add(typed)
+            text = self.text(cell, state)
+        elif not typed or typed in self._merged:  # Some programs leave a copy in each covered cell.
             text = MERGED
+        else:  # Word neither shows nor numbers what a covered cell holds.
+            text = self.text(cell, (*state, HIDDEN)) or MERGED
         span = integer(own[W + "gridSpan"].get(VAL), 1) if W + "gridSpan" in own else 1
         return [text, *[MERGED] * (min(span, 64) - 1)]
 

@@ -10,7 +10,7 @@ W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 W14 = "{http://schemas.microsoft.com/office/word/2010/wordml}"
 VAL = W + "val"
 
-_SWITCHES = {W + name: name for name in ("vanish", "strike", "dstrike", "caps", "u", "highlight")}
+_SWITCHES = {W + name: name for name in ("vanish", "strike", "dstrike", "caps", "u")}
 _TOGGLES = ("vanish", "strike", "caps")
 """Set by both a paragraph's style and a character style, these cancel out."""
 
@@ -24,7 +24,8 @@ class Look:
     underlined: bool
     capitals: bool
     raised: bool
-    tiny: bool
+    invisible: bool
+    """Too small to read, or black on black."""
     white: bool
     """White, with no shading of its own."""
     symbol_font: str
@@ -100,14 +101,19 @@ class Styles:
             inner = self._merged(self._lineage(direct.get("style", "")))
             toggled = {name: "on" * (bool(outer.get(name)) != bool(inner.get(name))) for name in _TOGGLES}
             final = outer | inner | toggled | direct
+            ink, ground = final.get("ink", "auto"), final.get("highlight") or final.get("shading")
+            # Word turns automatic text white on dark shading, but not on a highlight.
+            blacked_out = ground in ("black", "000000") and (
+                ink == "000000" or (ink, ground) == ("auto", "black")
+            )
             self._looks[key] = Look(
                 hidden=bool(final["vanish"]),
                 struck=bool(final["strike"] or final.get("dstrike")),
                 underlined=bool(final.get("u")),
                 capitals=bool(final["caps"]),
                 raised=bool(final.get("raised")),
-                tiny=bool(final.get("tiny")),
-                white=bool(final.get("white") and not final.get("shaded") and not final.get("highlight")),
+                invisible=blacked_out or bool(final.get("tiny")),
+                white=ink == "ffffff" and not ground,
                 symbol_font=final.get("font", ""),
             )
         return self._looks[key]
@@ -140,11 +146,13 @@ def _run_properties(properties: Element | None) -> dict[str, str]:
             if font or child.get(W + "asciiTheme"):
                 found["font"] = font if is_symbol_font(font) else ""
         elif tag == W + "color":
-            found["white"] = "on" * (child.get(VAL, "").lower() == "ffffff")
+            found["ink"] = child.get(VAL, "auto").lower()
+        elif tag == W + "highlight":
+            found["highlight"] = child.get(VAL, "on") * is_on(child)
         elif tag == W + "rStyle":
             found["style"] = child.get(VAL, "")
         elif tag == W + "vertAlign":
             found["raised"] = "on" * (child.get(VAL) == "superscript")
         elif tag == W + "shd":
-            found["shaded"] = "on" * is_shaded(child)
+            found["shading"] = child.get(W + "fill", "on") * is_shaded(child)
     return found

@@ -84,7 +84,7 @@ def _prepare(sheet: Sheet, tables: dict[str, Table]) -> dict[_Target, Cell]:
         if cell.value is not None or not cell.formula:
             cell.source.remove(formula)
             continue
-        cell.source[:], formula.text = [formula], with_ranges(cell.formula, tables, at[0])
+        cell.source[:], formula.text = [formula], with_ranges(cell.formula, tables, sheet.name, at)
         cell.source.attrib.pop("t", "")
         if formula.get("t") != "array":
             formula.attrib.clear()
@@ -108,7 +108,7 @@ def _evaluate(book: Workbook, stale: dict[_Target, Cell]) -> dict[_Target, float
     doubtful = {
         target
         for target, cell in stale.items()
-        if cell.formula and not _supported(cell.formula, names, defined)
+        if cell.source is not None and not _supported(cell.source.findtext(S + "f", ""), names, defined)
     }
     for target in doubtful:
         if (source := stale[target].source) is not None:
@@ -133,6 +133,10 @@ def _evaluate(book: Workbook, stale: dict[_Target, Cell]) -> dict[_Target, float
                 values[target] = _convert(book, value)
             if values.get(target) is None:
                 doubtful.add(target)
+    for sheet in book.sheets:
+        for at, cell in _spilled(engine, sheet, stale):
+            sheet.cells[at] = stale[sheet.name, at] = cell
+            values[sheet.name, at] = _convert(book, engine.get_value(sheet.name, *at))
     waiting = list(doubtful)
     while waiting and len(doubtful) < len(stale):
         for target in _dependents(engine, waiting.pop()):
@@ -140,6 +144,25 @@ def _evaluate(book: Workbook, stale: dict[_Target, Cell]) -> dict[_Target, float
                 doubtful.add(target)
                 waiting.append(target)
     return {target: value for target, value in values.items() if target not in doubtful}
+
+
+def _spilled(
+    engine: formualizer.Workbook, sheet: Sheet, stale: dict[_Target, Cell]
+) -> Iterator[tuple[Position, Cell]]:
+    """The cells that a dynamic array fills, which the program that wrote it could not know."""
+    for at, cell in list(sheet.cells.items()):
+        if cell.source is not None and cell.source.get("cm") and (sheet.name, at) in stale:
+            spill = engine.inspect_cell(_full_address((sheet.name, at))).cell.spill
+            if spill and (area := corners((spill.extent or "").rpartition("!")[2])):
+                rows, columns = (range(first, last + 1) for first, last in zip(*area, strict=True))
+                yield from (
+                    (o, Cell(None, cell.style)) for o in product(rows, columns) if o not in sheet.cells
+                )
+
+
+def _full_address(target: _Target) -> str:
+    quoted = target[0].replace("'", "''")
+    return f"'{quoted}'!{address(target[1])}"
 
 
 def _supported(formula: str, sheets: set[str], defined: set[str]) -> bool:
@@ -172,8 +195,7 @@ def _knows(function: str) -> bool:
 
 
 def _dependents(engine: formualizer.Workbook, target: _Target) -> Iterator[_Target]:
-    quoted = target[0].replace("'", "''")
-    report = engine.dependents(f"'{quoted}'!{address(target[1])}", max_results=limits.BLOCKS, max_work=10**9)
+    report = engine.dependents(_full_address(target), max_results=limits.BLOCKS, max_work=10**9)
     for dependent in report.dependents:
         name, _, cell = dependent.cell.rpartition("!")
         if at := position(cell):

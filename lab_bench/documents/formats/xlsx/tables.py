@@ -36,14 +36,25 @@ def read_tables(book: Workbook) -> dict[str, Table]:
     return tables
 
 
-def with_ranges(formula: str, tables: dict[str, Table], row: int) -> str:
+def with_ranges(formula: str, tables: dict[str, Table], sheet: str, at: Position) -> str:
     """A reference that names no table or column of ours is left for the engine to reject."""
+    row, column = at
+
+    def holds_the_cell(table: Table) -> bool:
+        return (
+            table.sheet == sheet
+            and table.first[0] <= row <= table.last[0]
+            and table.first[1] <= column <= table.last[1]
+        )
 
     def resolve(found: re.Match[str]) -> str:
-        table = tables.get((found[1] or "").lower())
+        if found[1] == "":  # Inside a table, its name can be left out.
+            table = next(filter(holds_the_cell, tables.values()), None)
+        else:
+            table = tables.get((found[1] or "").lower())
         if table is None:
             return found[0]
-        inside = found[2].lower()
+        inside = re.sub(r"^\[#this row\],", "@", found[2].lower())
         items = re.findall(rf"\[({_NAME})\]", inside) or [inside.removeprefix("@")]
         top, bottom = table.first[0] + table.header_rows, table.last[0] - table.total_rows
         parts = {
