@@ -5,8 +5,9 @@ import pypdfium2
 import pytest
 from PIL import Image
 from reportlab.lib.pdfencrypt import StandardEncryption
+from reportlab.lib.styles import ParagraphStyle
 from reportlab.lib.utils import ImageReader
-from reportlab.platypus import Table
+from reportlab.platypus import Paragraph, Table
 
 from lab_bench.documents import UnreadableError, read_document
 from tests.documents.files import folded, lines, pdf
@@ -258,3 +259,90 @@ def test_a_sentence_stays_whole_across_a_page_end():
         text(draw)
         == f"Confidential {SENTENCES[0]} Page 1 of 2 [page 2] Confidential Rent is due. Page 2 of 2"
     )
+
+
+def draw_table(canvas, rows, top, **options):
+    grid = Table(rows, **options)
+    grid.drawOn(canvas, 72, top - grid.wrapOn(canvas, 400, 400)[1])
+
+
+@pytest.mark.parametrize("alignment", ["MIDDLE", "BOTTOM"])
+def test_rows_stay_whole_however_their_cells_are_aligned(alignment):
+    rows = [
+        ["Lender", "Terms", "Sum"],
+        ["Elm", "Repayable on a\nchange of\ncontrol", "$4"],
+        ["Tern\nCapital\nPartners", "On demand\nonly", "$7"],
+    ]
+    style = [("VALIGN", (0, 0), (-1, -1), alignment)]
+    assert text(lambda canvas: draw_table(canvas, rows, 700, style=style)) == " ".join(
+        "| " + " | ".join(row).replace("\n", " ") + " |" for row in rows
+    )
+
+
+def test_a_table_under_another_keeps_its_own_columns():
+    def draw(canvas):
+        draw_table(
+            canvas,
+            [["Fee", "Payable on the first day of each month"], ["Term", "Five years"]],
+            700,
+            colWidths=[80, 200],
+        )
+        draw_table(canvas, [["Item", "2024", "2025"], ["Grant", "", "40"]], 660, colWidths=[80, 60, 60])
+
+    assert text(draw).endswith("| Item | 2024 | 2025 | | Grant | | 40 |")
+
+
+def test_a_cell_merged_down_a_ruled_table_stays_in_its_first_row():
+    style = [("GRID", (0, 0), (-1, -1), 1, "black"), ("SPAN", (0, 0), (0, 1)), ("SPAN", (1, 0), (2, 0))]
+    rows = [["Loan", "Fee", ""], ["", "$4", "$7"]]
+    assert (
+        text(lambda canvas: draw_table(canvas, rows, 700, style=style))
+        == "| Loan | Fee | [merged] | | [merged] | $4 | $7 |"
+    )
+
+
+def test_narrow_justified_columns_read_on_from_one_to_the_next():
+    clause = "The Tenant shall indemnify notwithstanding consequential liabilities arising whatsoever hereunder and "
+
+    def draw(canvas):
+        canvas.drawString(72, 720, "General terms")
+        whole = Paragraph(clause * 3 + "pay.", ParagraphStyle("justified", alignment=4))
+        for column, part in enumerate(whole.split(125, 96)):
+            part.drawOn(canvas, 72 + 140 * column, 710 - 12 * column - part.wrap(125, 400)[1])
+
+    assert text(draw) == f"General terms {clause * 3}pay."
+
+
+def test_a_spaced_out_title_with_kerned_pairs_is_read_as_words():
+    def draw(canvas):
+        canvas.setFont("Helvetica", 20)
+        x = 72
+        for letters in ("S", "E", "RV", "I", "C", "E"):
+            canvas.drawString(x, 700, letters)
+            x += canvas.stringWidth(letters) + 6
+
+    assert text(draw) == "SERVICE"
+
+
+@pytest.mark.parametrize(("alpha", "shown"), [(1, "Price [hidden: $900] $100"), (0.3, "Price $900 $100")])
+def test_text_under_an_opaque_patch_is_not_live(alpha, shown):
+    def draw(canvas):
+        canvas.drawString(72, 700, "Price $900")
+        canvas.setFillColor("white", alpha)
+        canvas.rect(101, 696, 40, 15, stroke=0, fill=1)
+        canvas.setFillColor("black", 1)
+        canvas.setFont("Times-Roman", 12)
+        canvas.drawString(103 if alpha == 1 else 135, 700, "$100")
+
+    assert text(draw) == shown
+
+
+def test_the_drawn_check_boxes_of_a_printed_form_show_their_state():
+    def draw(canvas):
+        for y, label in [(700, "Arbitration"), (680, "Jury trial")]:
+            canvas.rect(72, y - 1, 10, 10)
+            canvas.drawString(86, y, label)
+        canvas.line(72, 699, 82, 709)
+        canvas.rect(300, 400, 10, 10)
+
+    assert text(draw) == "☒ Arbitration ☐ Jury trial"

@@ -107,7 +107,8 @@ def _page(
 
     notes = list(_notes(annotations, main, directions[0]))
     slanted += _take_watermarks(main)
-    _place_fields(annotations.fields, main, directions[0])
+    drawn = list(_drawn_boxes(graphics, annotations, main, directions[0]))
+    _place_fields(annotations.fields + drawn, main, directions[0])
     for quarters in directions:
         yield from _flow(glyphs.words[quarters], [turn_box(rule, quarters) for rule in graphics.rules])
     if slanted:
@@ -145,6 +146,24 @@ def _take_watermarks(words: list[Word]) -> list[Word]:
     taken = set(map(id, marks))
     words[:] = [word for word in words if id(word) not in taken]
     return marks
+
+
+def _drawn_boxes(
+    graphics: Graphics, annotations: Annotations, words: list[Word], quarters: int
+) -> Iterator[FormField]:
+    """The check boxes of a form that was printed or flattened. Each has a label close beside it."""
+    for box, ticked in graphics.check_boxes():
+        left, top, right, bottom = own = turn_box(box, quarters)
+        labelled = any(
+            top <= w.middle[1] <= bottom and left - 2 * w.size < w.right and w.left < right + 2 * w.size
+            for w in words
+        )
+        live = any(
+            a < box[2] and box[0] < c and b < box[3] and box[1] < d
+            for a, b, c, d in (field.box for field in annotations.fields)
+        )
+        if labelled and not live and not any(word.is_in(own) for word in words):
+            yield FormField("", "☒" if ticked else "☐", box)
 
 
 def _place_fields(fields: list[FormField], words: list[Word], quarters: int) -> None:

@@ -4,15 +4,18 @@ import ctypes
 import math
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
+from itertools import groupby, pairwise
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from lab_bench.documents.formats.pdf.geometry import RIGHT_TO_LEFT, Word, turn
+from lab_bench.documents.formats.pdf.geometry import RIGHT_TO_LEFT, Box, Word, turn
 from lab_bench.documents.formats.pdf.graphics import Colour, Graphics, fill_colour
 from lab_bench.documents.symbols import UNKNOWN, symbols
 
 SLANTED = -1
+_KERNED = 3
+"""The most letters that kerning keeps together in a title that is spaced out."""
 _LINE_END_HYPHENS = (0x02, 0xAD, 0xFFFE)
 _LIGATURES = {0xFB00: "ff", 0xFB01: "fi", 0xFB02: "fl", 0xFB03: "ffi", 0xFB04: "ffl"}
 
@@ -26,6 +29,7 @@ class _Pen:
     colour: Colour | None
     unpainted: bool
     font: str
+    covers: tuple[Box, ...]
 
 
 @dataclass
@@ -50,7 +54,7 @@ class _Reader:
         self._handle, self._graphics = handle, graphics
         self._glyphs = Glyphs()
         self._loose: set[int] = set()
-        """Single letters after which PDFium guessed a space."""
+        """Letters after which PDFium guessed a space."""
         self._drawn: dict[tuple[str, int, int], list[tuple[float, float, int]]] = defaultdict(list)
 
     def read(self) -> Glyphs:
@@ -59,20 +63,20 @@ class _Reader:
         pens: dict[int, _Pen] = {}
         word: Word | None = None
         last_pen: _Pen | None = None
-        spaced = False
+        spaced = was_covered = False
         for index in range(raw.FPDFText_CountChars(handle)):
             code = raw.FPDFText_GetUnicode(handle, index)
             if code in (0x20, 0xA0, 0x09, 0x0A, 0x0D):
                 # PDFium adds a line break of its own at a superscript; the positions tell those better.
                 spaced |= code not in (0x0A, 0x0D)
-                if word and len(word.text) == 1 and raw.FPDFText_IsGenerated(handle, index) == 1:
+                if word and len(word.text) <= _KERNED and raw.FPDFText_IsGenerated(handle, index) == 1:
                     self._loose.add(word.order)
                 continue
             source = raw.FPDFText_GetTextObject(handle, index)
             if not source:
                 continue
             key = ctypes.addressof(source.contents)
-            pen = pens.get(key) or pens.setdefault(key, self._pen(index, source))
+            pen = pens.get(key) or pens.setdefault(key, self._pen(index, source, key))
             text = chr(code) if 0x20 < code < 0x7F else self._character(code, pen)
             raw.FPDFText_GetCharOrigin(handle, index, x, y)
             raw.FPDFText_GetLooseCharBox(handle, index, box)
@@ -81,24 +85,32 @@ class _Reader:
             right = max(turn(box.left, box.top, quarters)[0], turn(box.right, box.bottom, quarters)[0], left)
             if not math.isfinite(left + baseline + right):
                 continue
-            if self._is_overprint(text, left, baseline, min(0.12 * size, 0.5 * (right - left), 2), key):
+            covered = bool(pen.covers) and any(
+                a <= (box.left + box.right) / 2 <= c
+                and b <= y.value + 0.1 * size
+                and y.value + 0.5 * size <= d
+                for a, b, c, d in pen.covers
+            )
+            if not covered and self._is_overprint(
+                text, left, baseline, min(0.12 * size, 0.5 * (right - left), 2), key
+            ):
                 spaced = False
                 continue
             if (
                 word
                 and not spaced
+                and covered == was_covered
                 and (pen is last_pen or pen == last_pen)
                 and _continues(word, pen, text, left, right, baseline)
             ):
                 word.text += text
                 word.left, word.right = min(word.left, left), max(word.right, right)
             else:
-                word = Word(
-                    text, left, right, baseline, size, index, spaced, self._state(pen, x.value, y.value)
-                )
+                state = self._state(pen, x.value, y.value) or "hidden" * (covered and not pen.unpainted)
+                word = Word(text, left, right, baseline, size, index, spaced, state)
                 self._glyphs.words[pen.quarters].append(word)
             word.starts += [left] * len(text)
-            last_pen, spaced = pen, False
+            last_pen, spaced, was_covered = pen, False, covered
         for words in self._glyphs.words.values():
             words[:] = self._close_up(words) if len(self._loose) > 2 else words
             for word in words:
@@ -108,26 +120,27 @@ class _Reader:
 
     def _close_up(self, words: list[Word]) -> list[Word]:
         """A title set with space between its letters is still one word."""
-        runs: list[list[Word]] = []
-        for before, word in zip([None, *words], words, strict=False):
-            if (
-                before
-                and before.order in self._loose
-                and len(word.text) == 1
-                and (before.text + word.text).isalpha()
-                and before.baseline == word.baseline
-                and 0 < word.left - before.right < 0.5 * word.size
-            ):
-                runs[-1].append(word)
-            else:
-                runs.append([word])
-        for run in runs:
-            if len(run) > 3:
-                text, starts = "".join(word.text for word in run), [word.left for word in run]
-                run[:] = [replace(run[0], text=text, right=run[-1].right, starts=starts)]
-        return [word for run in runs for word in run]
+        closed: list[Word] = []
+        for _, group in groupby(words, lambda word: (word.baseline, word.size)):
+            line = list(group)
+            runs = [line[:1]]
+            for before, word in pairwise(line):
+                pair = before.text + word.text
+                if (
+                    before.order in self._loose
+                    and pair.isalpha()
+                    and (len(pair) == 2 or (pair.isupper() and len(word.text) <= _KERNED))
+                    and 0 < word.left - before.right < 0.5 * word.size
+                ):
+                    runs[-1].append(word)
+                else:
+                    runs.append([word])
+            if any(sum(len(word.text) == 1 for word in run) > 3 for run in runs):
+                line = [_joined(run) if len(run) > 1 else run[0] for run in runs]
+            closed += line
+        return closed
 
-    def _pen(self, index: int, source: object) -> _Pen:
+    def _pen(self, index: int, source: object, key: int) -> _Pen:
         matrix = raw.FS_MATRIX()
         raw.FPDFText_GetMatrix(self._handle, index, matrix)
         quarters = (
@@ -147,6 +160,7 @@ class _Reader:
             colour=fill_colour(source) if mode == raw.FPDF_TEXTRENDERMODE_FILL else None,
             unpainted=mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE,
             font="wingdings" if b"Wingdings" in name.value else "symbol" if b"Symbol" in name.value else "",
+            covers=tuple(self._graphics.covers_over(key)),
         )
 
     def _character(self, code: int, pen: _Pen) -> str:
@@ -181,6 +195,11 @@ class _Reader:
             return ""
         hidden = pen.unpainted or pen.size <= 1 or not graphics.shows(pen.colour, x, y, pen.size)
         return "hidden" if hidden else ""
+
+
+def _joined(run: list[Word]) -> Word:
+    text, starts = "".join(word.text for word in run), [x for word in run for x in word.starts]
+    return replace(run[0], text=text, right=run[-1].right, starts=starts)
 
 
 def _continues(word: Word, pen: _Pen, text: str, left: float, right: float, baseline: float) -> bool:

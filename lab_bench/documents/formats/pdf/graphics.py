@@ -4,6 +4,7 @@ import ctypes
 import math
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import Any
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
@@ -13,6 +14,9 @@ from lab_bench.documents.formats.pdf.geometry import Box
 Colour = tuple[int, int, int]
 
 _THIN = 2.5
+_CHECK_BOX = (7, 19)
+_TALLEST_COVER = 60
+"""A larger fill is more often a background that is clipped to some other shape."""
 _MOST_OBJECTS = 100_000
 """A map or a plan can draw millions. Past this many, lines are not looked at; all text is still read."""
 
@@ -31,6 +35,12 @@ class Graphics:
         self._fills: list[Box] = []
         self._bars: list[tuple[Box, Colour]] = []
         """Dark rectangles, as a redaction draws."""
+        self._squares: list[tuple[Box, bool]] = []
+        """Small squares, and whether each is outlined."""
+        self._ticks: list[Box] = []
+        self._covers: list[tuple[Box, int]] = []
+        """Opaque white or dark rectangles, each with how many text objects were drawn before it."""
+        self._texts: dict[int, int] = {}
         count = min(raw.FPDFPage_CountObjects(page), _MOST_OBJECTS)
         self._walk((raw.FPDFPage_GetObject(page, index) for index in range(count)), pdfium.PdfMatrix())
 
@@ -43,6 +53,19 @@ class Graphics:
 
     def has_picture_at(self, x: float, y: float) -> bool:
         return any(_holds(box, x, y) for box in self.pictures)
+
+    def check_boxes(self) -> Iterator[tuple[Box, bool]]:
+        """Each drawn box, and whether it is ticked. A solid square with no tick is a bullet or a key."""
+        seen: list[Box] = []
+        for box, outlined in self._squares[:500]:
+            ticked = any(_holds(box, *_centre(tick)) for tick in self._ticks[:1000])
+            if (ticked or outlined) and not any(_holds(other, *_centre(box)) for other in seen):
+                seen.append(box)
+                yield box, ticked
+
+    def covers_over(self, text: int) -> list[Box]:
+        """The patches drawn after the text object at this address, as a correction or a redaction is."""
+        return [box for box, after in self._covers[:200] if self._texts.get(text, after) < after]
 
     def shows(self, colour: Colour | None, x: float, y: float, size: float) -> bool:
         """False for text off the page, white on bare paper, or under a bar of its own colour."""
@@ -59,10 +82,11 @@ class Graphics:
             for box, shade in self._bars[:200]
         )
 
-    def _walk(self, sources: Iterator[object], outer: pdfium.PdfMatrix) -> None:
+    def _walk(self, sources: Iterator[Any], outer: pdfium.PdfMatrix) -> None:
         for source in sources:
             kind = raw.FPDFPageObj_GetType(source)
             if kind == raw.FPDF_PAGEOBJ_TEXT:
+                self._texts[ctypes.addressof(source.contents)] = len(self._texts)
                 continue
             own, sides = raw.FS_MATRIX(), [ctypes.c_float() for _ in range(4)]
             raw.FPDFPageObj_GetMatrix(source, own)
@@ -91,9 +115,24 @@ class Graphics:
             self._fills.append(box)
             if count <= 5 and colour is not None and max(colour) < 60:
                 self._bars.append((box, colour))
+        plain = count in (4, 5) and colour is not None and (min(colour) >= 250 or max(colour) < 60)
+        if (
+            plain
+            and self._texts
+            and _THIN < box[3] - box[1] < _TALLEST_COVER
+            and not raw.FPDFPageObj_HasTransparency(source)
+        ):
+            self._covers.append((box, len(self._texts)))
         if count > 2_000 or not (inked or stroked.value):
             return
-        for points in _straight_runs(source, count, matrix):
+        runs = list(_straight_runs(source, count, matrix))
+        short, long = sorted((box[2] - box[0], box[3] - box[1]))
+        if short > _THIN and long < _CHECK_BOX[1]:
+            if any(min(abs(a[0] - b[0]), abs(a[1] - b[1])) > 1 for run in runs for a, b in pairwise(run)):
+                self._ticks.append(box)
+            elif sum(map(len, runs)) > 3 and short > max(_CHECK_BOX[0], 0.9 * long):
+                self._squares.append((box, bool(stroked.value)))
+        for points in runs:
             pieces = [list(pair) for pair in pairwise(points)] if stroked.value else [points]
             for piece in pieces:
                 xs, ys = zip(*piece, strict=True)
@@ -121,6 +160,10 @@ def _straight_runs(
 def _is_thin(box: Box) -> bool:
     short, long = sorted((box[2] - box[0], box[3] - box[1]))
     return short <= _THIN < long
+
+
+def _centre(box: Box) -> tuple[float, float]:
+    return (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
 
 
 def _area(box: Box) -> float:

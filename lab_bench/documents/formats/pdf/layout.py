@@ -6,6 +6,7 @@ from functools import partial
 from itertools import groupby, pairwise
 from statistics import median
 
+from lab_bench.documents.formats.pdf.drawn import row_parts, text_columns
 from lab_bench.documents.formats.pdf.geometry import (
     LABEL,
     UNSPACED,
@@ -26,8 +27,18 @@ _DEEPEST = 6
 
 
 def page_blocks(words: list[Word], grids: list[list[Box]]) -> list[str]:
-    """A ruled table stands in the flow as one word, so it keeps its place in its column."""
+    """A ruled table or a set of columns stands in the flow as one word, so it keeps its place."""
     tables: dict[int, list[str]] = {}
+    stand_ins: list[Word] = []  # Kept, so that no other word comes to have the id of one.
+
+    def stand_in(inside: list[Word], left: float, right: float, blocks: list[str]) -> list[Word]:
+        first, taken = min(inside, key=lambda word: word.baseline), set(map(id, inside))
+        stand_ins.append(
+            Word("", left, right, first.baseline, first.size, min(word.order for word in inside))
+        )
+        tables[id(stand_ins[-1])] = blocks
+        return [word for word in words if id(word) not in taken] + stand_ins[-1:]
+
     for cells in grids:
         box = (
             min(c[0] for c in cells),
@@ -38,13 +49,13 @@ def page_blocks(words: list[Word], grids: list[list[Box]]) -> list[str]:
         inside = [word for word in words if word.text and word.is_in(box)]
         rows, used = _ruled_rows(cells, inside)
         if rows:
-            first = min(inside, key=lambda word: word.baseline)
-            stand_in = Word(
-                "", box[0], box[2], first.baseline, first.size, min(word.order for word in inside)
-            )
-            tables[id(stand_in)] = rows
-            words = [word for word in words if id(word) not in used] + [stand_in]
-    return list(_Flow(tables).blocks(words, 0))
+            words = stand_in([word for word in inside if id(word) in used], box[0], box[2], rows)
+    flow = _Flow(tables)
+    for columns in text_columns(words, usual_size(words)) if words else ():
+        inside = [word for column in columns for word in column]
+        blocks = [block for column in columns for block in flow.blocks(column, 1)]
+        words = stand_in(inside, min(w.left for w in inside), max(w.right for w in inside), blocks)
+    return list(flow.blocks(words, 0))
 
 
 def _ruled_rows(cells: list[Box], words: list[Word]) -> tuple[list[str], set[int]]:
@@ -111,6 +122,7 @@ class _Flow:
             far = baseline(lines[end]) - baseline(lines[end - 1]) > 3.5 * size
             if (
                 far
+                or _has_other_columns(lines[start:end], lines[end], stretches, size)
                 or len(wider) < 2
                 or (len(wider) < len(stretches) and len(_cover([], lines[end], gap)) == 1)
             ):
@@ -125,12 +137,32 @@ class _Flow:
         return end, _open_rows(lines[start:end], stretches, size)
 
 
+def _has_other_columns(above: list[Line], line: Line, stretches: list[Stretch], size: float) -> bool:
+    """Whether a line starts another table, or the rows under a heading that spans their columns."""
+    cells = _cover([], line, 1.5 * size)
+    shared = any(
+        left < a[1] and b[0] < right and b[0] - a[1] > 1.5 * size
+        for a, b in pairwise(cells)
+        for left, right in stretches
+        if not any(word.text in ("$", "£", "€") and word.right == a[1] for word in line)
+    )
+    return (
+        shared
+        and len(cells) > len(stretches)
+        and min(w.order for w in line) > max(w.order for w in above[-1])
+    )
+
+
 def _cover(stretches: list[Stretch], line: Line, gap: float) -> list[Stretch]:
     """The stretches of x that hold text, with one more line. A list item's number goes with its text."""
     spans = [(word.left, word.right) for word in line]
     if len(line) > 1 and LABEL.fullmatch(line[0].text) and line[1].left - line[0].right < 5 * line[0].size:
         spans.append((line[0].left, line[1].left))
     gaps = [(a.right, b.left) for a, b in pairwise(line)]
+    # A title's spaces are as large as its letters.
+    spans += [
+        (a.right, b.left) for a, b in pairwise(line) if gap <= b.left - a.right < 0.72 * min(a.size, b.size)
+    ]
     if len(gaps) > 2 and gap / 2 < (usual := median(right - left for left, right in gaps)) < 2.5 * gap:
         # Justified text has wide spaces, all alike.
         alike = [(left, right) for left, right in gaps if abs(right - left - usual) < 0.06 * usual]
@@ -224,11 +256,11 @@ def _open_rows(lines: list[Line], stretches: list[Stretch], size: float) -> list
     """The rows of a table that has no upright rules."""
     lefts = [left for left, _ in stretches]
     rows: list[list[list[Word]]] = []
-    for before, line in zip([None, *lines], lines, strict=False):
+    for before, part in pairwise([[], *row_parts(lines, lefts)]):
         cells: list[list[Word]] = [[] for _ in stretches]
-        for word in line:
+        for word in part:
             cells[bisect_right(lefts, word.left) - 1].append(word)
-        if before and baseline(line) - baseline(before) < 1.7 * size and _wraps(rows[-1], cells):
+        if before and part[0].baseline - before[-1].baseline < 1.7 * size and _wraps(rows[-1], cells):
             for cell, more in zip(rows[-1], cells, strict=True):
                 cell += more
         else:

@@ -92,6 +92,13 @@ def _frames(edges: list[dict[str, Any]]) -> Iterator[Box]:
         ]
         if len(crossing) > 1:
             left, right = min(e["x0"] for e in crossing), max(e["x1"] for e in crossing)
+            if any(  # A short line inside a bordered table, whose ends must not cut a merged cell.
+                e["orientation"] == "v"
+                and abs(e["x0"] - left) < _NEAR
+                and e["top"] < top - _NEAR < e["bottom"]
+                for e in edges
+            ):
+                continue
             yield from ((side, top, side, bottom) for side in (left, right))
             yield from ((left, side, right, side) for side in (top, bottom))
 
