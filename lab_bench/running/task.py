@@ -1,5 +1,6 @@
 """The Inspect task, `lab_bench/lab`."""
 
+import logging
 from datetime import UTC, datetime
 from typing import Any
 
@@ -63,6 +64,9 @@ def lab(
             **{key: given[key] for key in ("name", "agent", "command", "image", "sandbox")}
         )
         run = RowRun(setup, contestant.subject(setup), Budget(setup.prices), worker=contestant.worker())
+        if setup.bench.graders.offline:
+            # Inspect's terminal shows neither a task's display name nor its description.
+            logging.getLogger(__name__).warning(OFFLINE_NOTICE)
         needed = any(map(run.needs_sandbox, setup.tasks))
         return build_task(run, contestant.ready_sandbox() if needed else None)
     except InputError as error:

@@ -47,7 +47,7 @@ def _kubernetes(image: str) -> SandboxEnvironmentSpec:
         from k8s_sandbox import K8sSandboxEnvironmentConfig
     except ImportError as error:
         raise InputError(
-            "The k8s sandbox needs an extra. Install it: pip install 'lab-bench[k8s]'"
+            "The k8s sandbox needs an extra. In a checkout of lab-bench, run: pip install '.[k8s]'"
         ) from error
     values = _template("helm-values.yaml")
     for container in (values["services"]["default"], *values["extraContainers"]):
