@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Literal
@@ -42,6 +42,16 @@ def replacing(out: Path) -> Iterator[Path]:
         raise InputError(f"{out}: can't be written ({error}). {_ELSEWHERE}") from error
     finally:
         shutil.rmtree(draft, ignore_errors=True)
+
+
+def require_nothing_private(out: Path, private: Iterable[str]) -> None:
+    """A public report's folder is published whole, so it may hold no logs, tasks or private report."""
+    reports = [file.parent for file in out.glob("*/**/tasks.parquet") if DRAFT not in file.parts]
+    for path in (*map(Path, private), *reports):
+        if path.exists() and path.resolve().is_relative_to(out.resolve()):
+            raise InputError(
+                f"{out}: holds {path}, which is private and would be published too. {_ELSEWHERE}"
+            )
 
 
 def _written_before(out: Path) -> set[str]:

@@ -10,7 +10,7 @@ from lab_bench.errors import InputError
 from lab_bench.report.attempt import attempt_file, attempt_page
 from lab_bench.report.charts import charts_of, family_colours
 from lab_bench.report.files import Files
-from lab_bench.report.folder import replacing
+from lab_bench.report.folder import replacing, require_nothing_private
 from lab_bench.report.graders import MIN_ATTEMPTS, GraderRecords
 from lab_bench.report.page import ASSETS, site_page
 from lab_bench.report.repricing import repriced
@@ -40,6 +40,8 @@ def write_report(
     rows = load_rows(runs)
     if prices:
         rows = repriced(rows, prices)
+    if public:
+        require_nothing_private(out, (path for row in rows for path in (*row.logs, row.tasks_dir)))
     with replacing(out) as site:
         files, records = Files(site), GraderRecords(rows, cache(partial(model_facts, overrides=facts)))
 

@@ -90,6 +90,16 @@ def run(tmp_path):
     return tmp_path / "run"
 
 
+def test_a_public_report_is_refused_a_folder_with_logs_tasks_or_a_private_report(run, tmp_path):
+    write_report([run], tmp_path / "site/full")
+    (tmp_path / "repo/tasks").mkdir(parents=True)
+    write_log(run, [make_result(make_task())], tasks_dir=str(tmp_path / "repo/tasks"))
+    for out in (run, tmp_path / "site", tmp_path / "repo"):
+        with pytest.raises(InputError, match="is private and would be published"):
+            write_report([run], out, public=True)
+        assert not (out / "index.html").exists()
+
+
 def test_writing_again_leaves_no_stale_page_and_keeps_the_users_files(run, tmp_path):
     out = tmp_path / "out"
     write_report([run], out)
