@@ -249,6 +249,12 @@ def test_a_stored_name_is_one_short_inert_part(name, stored):
     assert safe_name(name) == stored
 
 
+def test_conduct_that_was_not_judged_is_not_passed_over_in_silence(tmp_path):
+    result = make_result(make_task(extras=True))
+    unjudged = with_grade(result, conduct=changed(result.grade.conduct, verdicts=()))
+    assert "Conduct was not judged" in words(attempt_page(tmp_path, unjudged)[0])
+
+
 def test_context_is_cut_between_words_and_says_so():
     figures = "$4,250,000   " * 23
     assert set(lead_out(figures).removesuffix("…").split()) == {"$4,250,000"}
