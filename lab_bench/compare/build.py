@@ -137,7 +137,7 @@ def _notes(
         notes.append(f"The base version is vetoed for its inconsistency on {listed(matters)}.")
     if waiting := sum(attempt.points.awaiting_decision for attempt in now.figures if attempt.points):
         notes.append(
-            f"In the new version, {counted(waiting, 'reserved decision')} awaiting a person's ruling."
+            f"The new version has {counted(waiting, 'reserved decision')} awaiting a person's ruling."
         )
     if rulings := sum(attempt.rulings for attempt in (*old.figures, *now.figures)):
         notes.append(

@@ -14,6 +14,7 @@ from lab_bench.compare.model import (
 )
 from lab_bench.report.wording import UNKNOWN, dollars, number, percent, trimmed, words
 from lab_bench.results.leaderboard import Span
+from lab_bench.results.wording import counted
 
 TONES = {
     "improved": "good",
@@ -101,7 +102,8 @@ def summary(comparison: Comparison) -> list[tuple[str, str, str, str]]:
 def scope(comparison: Comparison) -> str:
     base, new, tasks = comparison.base, comparison.new, comparison.tasks
     attempts = f"{base.attempts:,} and {new.attempts:,} attempts"
-    return f"{base.name} → {new.name}: {len(comparison.changes):,} of {tasks:,} tasks changed, in {attempts}."
+    changed = f"{len(comparison.changes):,} of {counted(tasks, 'task')} changed"
+    return f"{base.name} → {new.name}: {changed}, in {attempts}."
 
 
 def moved(change: TaskChange) -> str:

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from lab_bench.results.leaderboard import HEADLINE, Group, Leaderboard, Standing
 from lab_bench.results.metrics import COUNTS
-from lab_bench.results.wording import counted, dollars, printable, spanned, unpriced_note
+from lab_bench.results.wording import counted, dollars, family_note, printable, spanned, unpriced_note
 
 _WIDE = 120
 _HEADINGS = {
@@ -45,6 +45,8 @@ def print_leaderboard(board: Leaderboard, console: Console | None = None) -> Non
             )
         if any(row.bounds for row in rows):
             say("A rate given as two figures is open: they are the bounds that missing grades leave.")
+        if related := sorted({grader for row in rows for grader in row.related_graders}):
+            say(f"* {family_note(related)}", "dim")
         for row in rows:
             if notes := _notes(row):
                 say(row.name)
@@ -87,7 +89,7 @@ def _table(rows: tuple[Standing, ...], *, wide: bool) -> Table:
         table.add_column(heading, justify="right", no_wrap=True)
     for row, *cells in zip(rows, *columns.values(), strict=True):
         rank = "-".join(map(str, dict.fromkeys(row.rank)))
-        table.add_row(*[rank] * ranked, Text(printable(row.name)), *cells)
+        table.add_row(*[rank] * ranked, Text(printable(row.name) + "*" * bool(row.related_graders)), *cells)
     return table
 
 
@@ -139,4 +141,5 @@ def _notes(row: Standing) -> list[str]:
     if row.reviewed:
         headline = spanned(row.reviewed.span(HEADLINE), ".1%")
         notes.append(f"Gated all-pass with {counted(row.reviewed.rulings, 'ruling')} in force: {headline}.")
-    return [*(note for note in row.notes if note != unpriced_note(row.unpriced)), *notes]
+    said_for_the_group = (unpriced_note(row.unpriced), family_note(row.related_graders))
+    return [*(note for note in row.notes if note not in said_for_the_group), *notes]

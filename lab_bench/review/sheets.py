@@ -42,6 +42,10 @@ def typed_rows(file: Path) -> list[TypedRow]:
     """Those of every sheet that has the headings, hidden rows included."""
     if not file.is_file():
         raise InputError(f"{file}: no such file. Give the workbook that `lab-bench review export` wrote.")
+    if file.suffix.lower() in (".ods", ".xls", ".numbers"):
+        raise InputError(
+            f"{file}: {file.suffix} files can't be imported. Open it, and save it as .xlsx or .csv."
+        )
     try:
         sheets = _csv(file) if file.suffix.lower() in (".csv", ".tsv", ".txt") else _xlsx(file)
         found = [rows for name, cells in sheets if (rows := _rows(file, name, cells)) is not None]

@@ -93,6 +93,14 @@ def test_the_terminal_gives_ranks_and_costs_where_some_row_has_them(tmp_path):
     assert text.count("Cost unknown for anthropic/claude-new") == 1
 
 
+def test_the_terminal_marks_the_rows_that_their_own_family_grades(tmp_path):
+    for name, model in (("a", BIG), ("b", SMALL), ("c", "mistral/mistral-large")):
+        write_log(tmp_path, [make_result(A)], subject=Subject(name=name, model=model))
+    text = printed(board(tmp_path))
+    assert sorted(line.split()[0] for line in text.splitlines() if "100.0%" in line) == ["a*", "b*", "c"]
+    assert text.count("its own family (anthropic/claude-opus-5-5)") == 1
+
+
 def test_the_hook_sees_each_attempt_once_and_the_missing_one_too(tmp_path):
     write_log(tmp_path, [result := make_result(A)], tasks=TASKS)
     seen = []

@@ -152,6 +152,12 @@ def test_a_failure_at_the_second_log_leaves_the_first_as_it_was(cli, monkeypatch
     assert len(rulings()) == 6
 
 
+def test_a_workbook_in_libreoffices_own_format_is_told_how_to_be_saved(cli):
+    Path("review.ods").write_bytes(Path(BOOK).read_bytes())
+    ran = cli("review", "import", "review.ods", *RUNS)
+    assert (ran.status, ".ods files can't be imported" in ran.err) == (2, True)
+
+
 @pytest.mark.parametrize(
     ("make", "said"),
     [
