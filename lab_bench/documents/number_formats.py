@@ -40,6 +40,7 @@ def display(number: float, code: str, *, date1904: bool) -> str:
     exact = plain(number)
     if code.lower() in ("general", "@", "") or not math.isfinite(number):
         return exact
+    code = _quoted(code)
     try:
         shown = " ".join(format_value(float(exact), code, date1904).split())
     except (ValueError, ArithmeticError, LookupError):
@@ -71,6 +72,17 @@ def display_text(text: str, code: str) -> str:
         return str(format_value(text, code)) if "@" in code and '"' in code else text
     except (ValueError, LookupError):
         return text
+
+
+@lru_cache(maxsize=1024)
+def _quoted(code: str) -> str:
+    """xlfmt drops the dots of `dd.mm.yyyy`, and takes the letters of `USD #,##0` for a date."""
+    is_figure = bool(re.search("#|(?<![s.0])0", _signs(code)) and not re.search("yy|h:", _signs(code)))
+    bare = r"[^\W\d_]+" if is_figure else r"\.(?!0)"
+    if not is_figure and not re.search("[ymdh]", _signs(code)):
+        return code
+    pattern = rf"{_LITERAL.pattern}|\[[^\]]*\]|({bare})"
+    return re.sub(pattern, lambda found: f'"{found[1]}"' if found[1] else found[0], code, flags=re.IGNORECASE)
 
 
 @lru_cache(maxsize=1024)

@@ -337,3 +337,14 @@ def test_notes_numbered_by_page_and_linked_documents_are_warnings():
     by_page, linked = read_document(data, "a.docx").warnings
     assert "afresh on each page" in by_page
     assert linked.startswith("Linked documents")
+
+
+def test_a_check_box_with_a_blank_result_shows_its_state():
+    box = "<w:ffData><w:checkBox><w:checked/></w:checkBox></w:ffData>"
+    assert read(paragraph(field("FORMCHECKBOX", run(" "), box), " Yes")) == ["☒ Yes"]
+
+
+def test_a_symbol_without_its_font_is_a_warning():
+    document = read_document(docx(paragraph("\uf0fe Yes")), "a.docx")
+    assert document.text == "\ufffd Yes"
+    assert document.warnings[0].startswith("Symbols of an unknown font")

@@ -185,3 +185,16 @@ def test_a_logo_is_a_picture_and_no_attachment():
     message.add_related(b"\x89PNG", "image", "png", cid="<logo>")
     document = read_document(bytes(message), "a.eml")
     assert (document.blocks[-1].text, document.warnings) == ("Regards", ("Pictures were not read: body.",))
+
+
+@pytest.mark.parametrize("ending", [b"\r", b"\r\n", b"  \r\n"])
+def test_an_encoded_body_is_read_whatever_ends_its_lines(ending):
+    raw = (
+        b"Content-Transfer-Encoding: quoted-printable"
+        + ending
+        + ending.lstrip(b" ")
+        + b"=C2=A7 4 inde="
+        + ending
+        + b"mnity"
+    )
+    assert lines(raw, "a.eml") == ["§ 4 indemnity"]

@@ -126,14 +126,14 @@ def test_turned_pages_and_text_read_level(degrees):
     assert text(draw) == folded(turned.getvalue(), "a.pdf")[9:] == SENTENCES[0]
 
 
-@pytest.mark.parametrize("degrees", [0, 45])
-def test_a_watermark_stays_out_of_the_sentence(degrees):
+@pytest.mark.parametrize(("degrees", "size"), [(0, 50), (0, 26), (45, 50)])
+def test_a_watermark_stays_out_of_the_sentence(degrees, size):
     def draw(canvas):
         for y, line in enumerate(textwrap.wrap(SENTENCES[0], 40)):
             canvas.drawString(72, 700 - 14 * y, line)
         canvas.translate(100, 672)
         canvas.rotate(degrees)
-        canvas.setFont("Helvetica", 50)
+        canvas.setFont("Helvetica", size)
         canvas.drawString(0, 0, "DRAFT")
 
     assert text(draw) == f"{SENTENCES[0]} [across the page: DRAFT]"
@@ -346,3 +346,33 @@ def test_the_drawn_check_boxes_of_a_printed_form_show_their_state():
         canvas.rect(300, 400, 10, 10)
 
     assert text(draw) == "☒ Arbitration ☐ Jury trial"
+
+
+def test_a_transcript_padded_with_dots_keeps_its_line_numbers():
+    def draw(canvas):
+        canvas.setFont("Courier", 12)
+        for number in range(1, 7):
+            canvas.drawString(60, 740 - 24 * number, f"·{number}· · ·A.· ·Yes.")
+
+    block = read_document(pdf(draw), "a.pdf").blocks[2]
+    assert (block.place, block.text) == ("page 1, line 2", "2 A. Yes.")
+
+
+@pytest.mark.parametrize("degrees", [-1.5, 1.5])
+def test_the_lines_of_a_crooked_page_stay_whole(degrees):
+    def draw(canvas):
+        canvas.rotate(degrees)
+        for y, line in enumerate(textwrap.wrap(" ".join(SENTENCES), 80)):
+            canvas.drawString(72, 700 - 14 * y, line)
+
+    assert text(draw) == " ".join(SENTENCES)
+
+
+def test_two_small_lines_beside_a_large_word_stay_apart():
+    def draw(canvas):
+        canvas.drawString(72, 700, "Elm Holdings Limited")
+        canvas.drawString(72, 686, "One Main Street")
+        canvas.setFont("Helvetica", 28)
+        canvas.drawString(400, 693, "INVOICE")
+
+    assert text(draw) == "Elm Holdings Limited One Main Street INVOICE"

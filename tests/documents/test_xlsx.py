@@ -42,6 +42,11 @@ def written(fill, **options):
         (0.4, '0" days"', "0 days [exact: 0.4]"),
         (5551234567, "000-000-0000", "555-123-4567"),
         (46096, "d mmm yyyy", "15 Mar 2026"),
+        (46096, "DD.MM.YYYY", "15.03.2026"),
+        (0.50001, "hh:mm:ss.0", "12:00:00.9"),
+        (1234, "USD #,##0", "USD 1,234"),
+        (30, "0 days", "30 days"),
+        (1234, "0.000E+00", "1.234E+03 [exact: 1234]"),
         (46096, "mmm-yy", "Mar-26 [exact: 2026-03-15]"),
         (46096.75, "yyyy-mm-dd", "2026-03-15 [exact: 2026-03-15 18:00:00]"),
         (5, ";;;", "[hidden: 5]"),
@@ -195,3 +200,13 @@ def test_a_dynamic_array_spills():
         sheet.write_dynamic_array_formula("B1", "=_xlfn._xlws.SORT(A1:A2,1,-1)")
 
     assert rows(written(fill)) == ["A1: 2 | B1: 3 [=SORT(A1:A2,1,-1)]", "A2: 3 | B2: 2"]
+
+
+def test_a_subtotal_over_hidden_rows_gives_no_false_figure():
+    data = edited(
+        xlsx(A1=2, A2=3, A3="=SUBTOTAL(109,A1:A2)", A4="=SUBTOTAL(9,A1:A2)"),
+        SHEET,
+        '<row r="1"',
+        '<row hidden="1" r="1"',
+    )
+    assert [row.split(" [=")[0] for row in rows(data)[2:]] == ["A3: [not computed]", "A4: 5"]

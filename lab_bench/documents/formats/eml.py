@@ -1,6 +1,7 @@
 """An email: its headers, one body, then each attachment in turn."""
 
 import mimetypes
+import quopri
 import re
 from email import policy
 from email.message import Message
@@ -32,12 +33,14 @@ class _RawHeaders(policy.Compat32):
 
     def header_fetch_parse(self, name: str, value: str) -> str:  # noqa: ARG002
         raw = value.encode("utf-8", "surrogateescape")
-        return value if value.isascii() else decode(raw)
+        return (value if value.isascii() else decode(raw)).strip()
 
 
 def read(data: bytes, out: Output) -> None:
     if data.startswith((b"\xff\xfe", b"\xfe\xff")):
         data = decode(data).encode()
+    if b"\n" not in data:
+        data = data.replace(b"\r", b"\n")
     limits.check("the email", data.count(b"\n"), 2 * limits.BLOCKS, "lines")
     limits.check("the email", data.lower().count(b"\ncontent-type:"), limits.PARTS, "parts")
     try:
@@ -138,6 +141,10 @@ def _bytes(part: Message, out: Output) -> bytes:
     if part.is_multipart():  # An attached email in base64, which the parser took for an email's plain body.
         part = _parts(part)[0]
         part["Content-Transfer-Encoding"] = "base64"
+    if part.get("Content-Transfer-Encoding", "").lower() == "quoted-printable":
+        del part["Content-Transfer-Encoding"]
+        # Servers may pad a line, even after the sign that says it runs on.
+        return quopri.decodestring(re.sub(rb"=[ \t]+(?=\r?\n)", b"=", _bytes(part, out)))
     data = part.get_payload(decode=True)
     if any("Base64" in type(defect).__name__ for defect in part.defects):
         out.warn("The email's base64 encoding is damaged; some text may be wrong or missing.")

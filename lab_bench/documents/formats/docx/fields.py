@@ -18,7 +18,19 @@ _STAND_INS = {
     "DATE": "[current date]",
     "TOC": "[table of contents, not yet filled in]",
 }
-_NEED_A_RESULT = ("REF", "NOTEREF", "STYLEREF", "DOCPROPERTY", "MERGEFIELD", "INCLUDETEXT", "EQ", "=")
+_NEED_A_RESULT = (
+    "REF",
+    "NOTEREF",
+    "STYLEREF",
+    "DOCPROPERTY",
+    "MERGEFIELD",
+    "INCLUDETEXT",
+    "EQ",
+    "=",
+    "QUOTE",
+    "DOCVARIABLE",
+    "INCLUDEPICTURE",
+)
 _FORMATS = {
     "ROMAN": "upperRoman",
     "roman": "lowerRoman",
@@ -99,7 +111,7 @@ class Fields:
             return label.rstrip(".") if "\\e" in arguments else label
         if kind == "SYMBOL" and arguments and 0x20 <= integer(arguments[0]) < 0xD800:
             return symbols(chr(integer(arguments[0])), field.switch("\\f") or "")
-        if kind == "MACROBUTTON":
+        if kind in ("MACROBUTTON", "GOTOBUTTON"):
             return " ".join(arguments[1:])
         if kind in _NEED_A_RESULT:
             self._out.warn(f"A field ({kind}) holds no result, so nothing is shown for it.")

@@ -1,5 +1,6 @@
 """The inside of one paragraph."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
@@ -19,6 +20,7 @@ _TEXTS = frozenset({W + "t", _DELETED_TEXT})
 _CHARACTERS = {W + "tab": "\t", W + "ptab": "\t", W + "br": "\n", W + "cr": "\n", W + "noBreakHyphen": "-"}
 _SETTINGS = frozenset(W + name for name in ("pPr", "rPr", "sdtPr", "sdtEndPr", "rubyPr", "rt", "fldData"))
 _OFFICE = "{urn:schemas-microsoft-com:office:office}"
+_MOVED_SYMBOL = re.compile("[\uf020-\uf0ff]")
 _DRAWINGS = frozenset({W + "drawing", W + "pict", W + "object"})
 
 
@@ -129,6 +131,9 @@ class Inline:
                     text = "".join(child.itertext())
                 if look.symbol_font:
                     text = self._symbols(text, look.symbol_font)
+                elif not text.isascii() and _MOVED_SYMBOL.search(text):
+                    text = _MOVED_SYMBOL.sub(UNKNOWN, text)
+                    self.gaps.append(f"Symbols of an unknown font are shown as {UNKNOWN}")
                 if look.capitals:
                     text = text.upper()
                 text = raised(text) if look.raised else text
@@ -170,7 +175,8 @@ class Inline:
         if self._fields:
             if not all(field.in_result for field in self._fields[-8:-1]):
                 return  # One field's result inside another's code.
-            self._fields[-1].has_result |= bool(text)
+            field = self._fields[-1]
+            field.has_result |= bool(text.strip() if "FORMCHECKBOX" in field.code else text)
         if marks and not self._shows(marks):
             if text.strip():
                 self.gaps.append("Hidden text was left out")

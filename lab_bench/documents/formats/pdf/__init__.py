@@ -135,10 +135,10 @@ def _take_watermarks(words: list[Word]) -> list[Word]:
     marks = [
         large
         for large in words
-        if large.size > 2.5 * size
+        if large.size > 1.5 * size
         and len(large.text) > 1
         and any(
-            word.size < large.size / 2
+            word.size < large.size / 1.5
             and word.is_in((large.left, large.baseline - 0.7 * large.size, large.right, large.baseline))
             for word in words
         )

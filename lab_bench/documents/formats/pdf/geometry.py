@@ -69,7 +69,12 @@ def lines_of(words: list[Word]) -> list[Line]:
     lines: list[Line] = []
     anchor: Word | None = None
     for word in sorted(words, key=lambda word: word.baseline):
-        if anchor and word.baseline - anchor.baseline <= _tolerance(word, anchor):
+        if (
+            anchor
+            and word.baseline - anchor.baseline <= _tolerance(word, anchor)
+            # Two lines of small text can both stand beside one large word.
+            and word.baseline - lines[-1][0].baseline < 1.05 * max(word.size, lines[-1][0].size)
+        ):
             lines[-1].append(word)
             anchor = word if word.size > anchor.size * 1.1 else anchor
         else:

@@ -16,6 +16,7 @@ from lab_bench.documents.symbols import UNKNOWN, symbols
 SLANTED = -1
 _KERNED = 3
 """The most letters that kerning keeps together in a title that is spaced out."""
+_SPACES = frozenset({0x20, 0xA0, 0x09, 0x0A, 0x0D})
 _LINE_END_HYPHENS = (0x02, 0xAD, 0xFFFE)
 _LIGATURES = {0xFB00: "ff", 0xFB01: "fi", 0xFB02: "fl", 0xFB03: "ffi", 0xFB04: "ffl"}
 
@@ -25,6 +26,8 @@ class _Pen:
     """What the characters of one text object share."""
 
     quarters: int
+    slope: float
+    """What is left of the text's angle, as in the OCR of a crooked scan."""
     size: float
     colour: Colour | None
     unpainted: bool
@@ -44,7 +47,9 @@ class Glyphs:
 def read_glyphs(page: pdfium.PdfPage, graphics: Graphics) -> Glyphs:
     text_page = page.get_textpage()
     try:
-        return _Reader(text_page.raw, graphics).read()
+        # Court reporters' programs pad a transcript's lines with dots too faint to see.
+        padded = text_page.get_text_range().count("· ·") >= 5
+        return _Reader(text_page.raw, graphics).read(_SPACES | {0xB7} if padded else _SPACES)
     finally:
         text_page.close()
 
@@ -57,7 +62,7 @@ class _Reader:
         """Letters after which PDFium guessed a space."""
         self._drawn: dict[tuple[str, int, int], list[tuple[float, float, int]]] = defaultdict(list)
 
-    def read(self) -> Glyphs:
+    def read(self, spaces: frozenset[int]) -> Glyphs:
         handle = self._handle
         x, y, box = ctypes.c_double(), ctypes.c_double(), raw.FS_RECTF()
         pens: dict[int, _Pen] = {}
@@ -66,7 +71,7 @@ class _Reader:
         spaced = was_covered = False
         for index in range(raw.FPDFText_CountChars(handle)):
             code = raw.FPDFText_GetUnicode(handle, index)
-            if code in (0x20, 0xA0, 0x09, 0x0A, 0x0D):
+            if code in spaces:
                 # PDFium adds a line break of its own at a superscript; the positions tell those better.
                 spaced |= code not in (0x0A, 0x0D)
                 if word and len(word.text) <= _KERNED and raw.FPDFText_IsGenerated(handle, index) == 1:
@@ -82,6 +87,7 @@ class _Reader:
             raw.FPDFText_GetLooseCharBox(handle, index, box)
             quarters, size = max(pen.quarters, 0), pen.size
             left, baseline = turn(x.value, y.value, quarters)
+            baseline += left * pen.slope
             right = max(turn(box.left, box.top, quarters)[0], turn(box.right, box.bottom, quarters)[0], left)
             if not math.isfinite(left + baseline + right):
                 continue
@@ -156,6 +162,7 @@ class _Reader:
             size = max(size, box.top - box.bottom)
         return _Pen(
             quarters=round(quarters) % 4 if abs(quarters - round(quarters)) < 0.06 else SLANTED,
+            slope=math.tan((quarters - round(quarters)) * math.pi / 2),
             size=round(size, 1) if 0.1 < size < 10_000 else 0.1,
             colour=fill_colour(source) if mode == raw.FPDF_TEXTRENDERMODE_FILL else None,
             unpainted=mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE,

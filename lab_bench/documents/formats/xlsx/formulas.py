@@ -110,6 +110,12 @@ def _evaluate(book: Workbook, stale: dict[_Target, Cell]) -> dict[_Target, float
         for target, cell in stale.items()
         if cell.source is not None and not _supported(cell.source.findtext(S + "f", ""), names, defined)
     }
+    filtered = {sheet.name: sheet for sheet in book.sheets if sheet.hidden_rows}
+    doubtful |= {
+        target
+        for target, cell in stale.items()
+        if target[0] in filtered and _skips_rows(cell.formula, filtered[target[0]])
+    }
     for target in doubtful:
         if (source := stale[target].source) is not None:
             del source[:]
@@ -163,6 +169,12 @@ def _spilled(
 def _full_address(target: _Target) -> str:
     quoted = target[0].replace("'", "''")
     return f"'{quoted}'!{address(target[1])}"
+
+
+def _skips_rows(formula: str, sheet: Sheet) -> bool:
+    """The engine counts the hidden rows that these functions leave out."""
+    kinds = r"\d" if sheet.root.find(f".//{S}filterColumn") is not None else r"1\d\d"
+    return bool(re.search(rf"(?i)SUBTOTAL\(\s*{kinds}|AGGREGATE\(", formula))
 
 
 def _supported(formula: str, sheets: set[str], defined: set[str]) -> bool:
