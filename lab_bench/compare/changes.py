@@ -3,16 +3,18 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from fractions import Fraction
+from math import isclose
+from statistics import fmean
 
 from lab_bench.compare.hallucinations import only_in
-from lab_bench.compare.model import CriterionChange, Side, SideEffect, TaskChange
+from lab_bench.compare.model import CriterionChange, Deduction, Side, SideEffect, TaskChange
 from lab_bench.compare.verdict import Paired, Scored, mean_points
 from lab_bench.grading.model import Verdict
 from lab_bench.records import digest
 from lab_bench.results.leaderboard import Span
 from lab_bench.results.metrics import Bounds, tally
 from lab_bench.results.model import Result
-from lab_bench.results.points import points
+from lab_bench.results.points import FAULTY_CITATIONS, faults, points
 from lab_bench.taskset.model import Criterion, TaskSpec
 
 Attempts = Sequence[Result | None]
@@ -54,6 +56,7 @@ def task_change(
     moved = paired.change.low > 0 or paired.change.high < 0 or (all(settled) and settled[0] != settled[1])
     if not (moved or criteria or introduced or cured):
         return None
+    was, now = _deduction(before), _deduction(after)
     return TaskChange(
         task=task,
         title=spec.title,
@@ -65,6 +68,27 @@ def task_change(
         criteria=tuple(criteria),
         new_hallucinations=introduced,
         cured_hallucinations=cured,
+        deductions=(was, now) if was and now and not isclose(was.points, now.points) else None,
+    )
+
+
+def _deduction(results: Sequence[Result]) -> Deduction | None:
+    graded = [result for result in results if result.grade.outcome == "submitted" and not faults(result)]
+    if not graded:
+        return None
+    causes = []
+    for result in graded:
+        spec, audit, checked = result.task.spec, result.grade.audit, result.grade.citations
+        flags = audit.upheld() if audit and spec.fabrication_deduction else ()
+        cited = checked.citations if checked and spec.citation_deduction else ()
+        causes += [f"Fabrication: “{flag.claim.quote}”" for flag in flags if flag.category == "fabrication"]
+        causes += [
+            f"{each.status.capitalize()} citation: “{each.cited.quote}”"
+            for each in cited
+            if each.status in FAULTY_CITATIONS
+        ]
+    return Deduction(
+        points=fmean(points(result).deduction for result in graded), causes=tuple(dict.fromkeys(causes))
     )
 
 

@@ -78,6 +78,15 @@ class Hallucination(Record):
     """The other version makes the same statement, unflagged. The auditor changed, and not the work."""
 
 
+class Deduction(Record):
+    """One version's on a task."""
+
+    points: float
+    """The mean over its fully graded submissions."""
+
+    causes: tuple[str, ...]
+
+
 class TaskChange(Record):
     task: str
     title: str
@@ -91,6 +100,8 @@ class TaskChange(Record):
 
     new_hallucinations: tuple[Hallucination, ...]
     cured_hallucinations: tuple[Hallucination, ...]
+    deductions: tuple[Deduction, Deduction] | None = None
+    """BASE's and NEW's, where they differ."""
 
 
 class SideEffect(Record):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from lab_bench.compare.model import (
     Comparison,
     CriterionChange,
+    Deduction,
     Hallucination,
     History,
     Shift,
@@ -119,10 +120,23 @@ def items(change: TaskChange) -> list[Item]:
             for side in (change.base_outcomes, change.new_outcomes)
         )
         found.append(Item("Outcome", "", f"{before} → {after}", ()))
+    found += [_deducted(*change.deductions)] if change.deductions else []
     found += [_hallucination(each, new=True) for each in change.new_hallucinations]
     found += [_criterion(each) for each in change.criteria if not each.won]
     found += [_hallucination(each, new=False) for each in change.cured_hallucinations]
     return found + [_criterion(each) for each in change.criteria if each.won]
+
+
+def _deducted(base: Deduction, new: Deduction) -> Item:
+    return Item(
+        label="Deducted",
+        tone="bad" if new.points > base.points else "good",
+        text=f"{trimmed(base.points)} → {trimmed(new.points)} points",
+        details=(
+            ("Base", "; ".join(base.causes) or "Nothing."),
+            ("New", "; ".join(new.causes) or "Nothing."),
+        ),
+    )
 
 
 def _criterion(change: CriterionChange) -> Item:

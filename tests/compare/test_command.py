@@ -85,6 +85,16 @@ def test_an_improvement_lists_only_what_changed_with_both_sides_reasoning(versio
         assert "x/b" not in shown
 
 
+def test_points_lost_to_a_citation_alone_are_explained(version):
+    tasks = [make_task("x/a", 6, citation_deduction=1.5)]
+    version("v1", {"citations": ["verified"]}, tasks=tasks)
+    version("v2", {"citations": ["verified", "stitched"]}, tasks=tasks)
+    cause = "Stitched citation: “Abbott v. Crane No. 1, 101 F.3d 45”"
+    (change,) = compared()[0]["changes"]
+    assert change["deductions"] == [{"points": 0, "causes": []}, {"points": 1.5, "causes": [cause]}]
+    assert f"Deducted: 0 → 1.5 points Base: Nothing. New: {cause}" in " ".join(run("v1", "v2").stdout.split())
+
+
 def test_a_task_down_by_the_threshold_is_a_side_effect(version):
     version("v1", failing(0, 1, 2))
     version("v2", {}, failing(0, 1))
