@@ -52,6 +52,7 @@ _D = r"(?P<d>\d{1,2})(?:st|nd|rd|th)?"
 _Y = r"(?P<y>(?:1[89]|2[01])\d\d)"
 _START, _END = r"(?<![a-z\d])(?<!\d[.,/])", r"(?![a-z\d%]|[.,]\d{1,3}\b)"
 _RANGE = r"\s?[-–]\s?|\s(?:and|to|through)\s"
+_STARS = r"\*{0,3}"  # Markdown's emphasis may end before the year.
 _HAN = "[〇○零一二三四五六七八九十]"
 _HAN_Y = rf"(?<!\d)(?P<y>\d{{4}}|{_HAN}{{4}})\s?年\s?"
 _HAN_M = rf"(?P<m>\d{{1,2}}|{_HAN}{{1,2}})\s?月"
@@ -64,8 +65,8 @@ _FORMS = [
         rf"{_START}{_Y}(?P<s>[-‑–/.])(?P<m>\d\d?)(?P=s)(?P<d>\d\d?)(?!\d|\.\d)(?:[T ]\d\d:\d\d(?::\d\d)?)?",
         rf"{_START}(?P<a>\d\d?)(?P<s>[-/.])(?P<b>\d\d?)(?P=s){_Y}(?!\d|[-/.]\d{{1,3}}\b(?!/))",
         rf"{_START}(?P<a>\d\d?)(?P<s>/)(?P<b>\d\d?)/(?P<y>\d\d)(?![\d/])",
-        rf"{_START}{_M}\.?\s{{1,3}}{_D}(?:(?:{_RANGE})(?P<d2>\d\d?))?(?:,\s{{0,3}}|\s{{1,3}}){_Y}{_END}",
-        rf"{_START}(?:(?P<d2>\d\d?)(?:{_RANGE}))?{_D}\.?\s{{1,3}}(?:(?:day\s)?of\s)?{_M}[.,]?\s{{1,3}}{_Y}{_END}",
+        rf"{_START}{_M}\.?\s{{1,3}}{_D}(?:(?:{_RANGE})(?P<d2>\d\d?))?{_STARS}(?:,\s{{0,3}}|\s{{1,3}}){_Y}{_END}",
+        rf"{_START}(?:(?P<d2>\d\d?)(?:{_RANGE}))?{_D}\.?\s{{1,3}}(?:(?:day\s)?of\s)?{_M}{_STARS}[.,]?\s{{1,3}}{_Y}{_END}",
         rf"{_START}(?P<d>{'|'.join(_ORDINALS)})\s(?:day\s)?of\s{_M},?\s{_Y}{_END}",
         rf"{_START}{_D}(?P<s>[-/]){_M}(?P=s)(?P<y>\d{{4}}|\d\d){_END}",
         _HAN_Y + _HAN_M + _HAN_D,

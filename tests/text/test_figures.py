@@ -102,6 +102,7 @@ def test_neighbouring_numbers_are_told_apart(text, expected):
 @pytest.mark.parametrize(
     "spelling",
     [
+        *("March 24**, 2025", "24 March** 2025"),
         *("March 24, 2025", "Mar. 24th 2025", "24 MARCH 2025", "24th day of March, 2025", "24-Mar-25"),
         *(
             "twenty-fourth day of March, 2025",
