@@ -1,7 +1,5 @@
 """Which agent works, and in which sandbox."""
 
-from contextlib import closing
-
 from inspect_ai.util import SandboxEnvironmentSpec
 from pydantic import JsonValue, PositiveInt, ValidationError
 
@@ -12,7 +10,7 @@ from lab_bench.records import Typed, digest, field_errors
 from lab_bench.results.model import Subject
 from lab_bench.running.options import Setup, Whole
 from lab_bench.sandbox import ensure_image, sandbox_spec
-from lab_bench.sandbox.engine import connect
+from lab_bench.sandbox.image import image_id
 
 
 class Contestant(Typed):
@@ -51,11 +49,7 @@ class Contestant(Typed):
         if self.image:
             settings["image"] = self.image
         if self.image and self.sandbox in ("lab-docker", "docker"):
-            ensure_image(self.image)
-            with closing(connect()) as api:
-                settings["image"] = (
-                    f"{self.image} {api.inspect_image(self.image)['Id'].partition(':')[2][:12]}"
-                )
+            settings["image"] = f"{self.image} {image_id(self.image)}"
         return Subject(name=self.name, agent=self.command or self.agent, settings=settings)
 
     def ready_sandbox(self) -> SandboxEnvironmentSpec:

@@ -92,8 +92,8 @@ def execute(entrants: Sequence[Entrant], out: str, contestant: Contestant | None
                 for each in read_eval_log_sample_summaries(log.location)
                 if each.error
             ]
-            for where, error in errors or [("the run", log.error.message if log.error else "failed")]:
-                progress.fault(" ".join(error.split())[:400], where)
+            for where, cause in errors or [("the run", log.error.message if log.error else "failed")]:
+                progress.fault(" ".join(cause.split())[:400], where)
     for entrant, log in zip(waiting, written, strict=False):
         if entrant.run.ledger and log.status == "success":
             entrant.run.ledger.settle(

@@ -55,6 +55,14 @@ def ensure_image(image: str | None = None) -> str:
     return name
 
 
+def image_id(name: str) -> str:
+    """The short id, which changes when the name is given to another build."""
+    ensure_image(name)
+    with closing(connect()) as api:
+        whole: str = api.inspect_image(name)["Id"]  # type: ignore[no-untyped-call]
+    return whole.partition(":")[2][:12]
+
+
 def _present(api: docker.APIClient, name: str) -> bool:
     try:
         api.inspect_image(name)  # type: ignore[no-untyped-call]
