@@ -23,7 +23,8 @@ from inspect_ai.log import read_eval_log
 from lab_bench.results.export import write_results
 from lab_bench.results.model import Subject
 from lab_bench.results.rows import load_rows
-from tests.support.runs import MODELS, SOURCE_TEXT, make_tasks, random_result, write_log
+from tests.support.logs import write_log
+from tests.support.runs import MODELS, SOURCE_TEXT, make_tasks, random_result
 
 SIZES = (5, 10, 20)
 

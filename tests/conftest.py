@@ -1,7 +1,11 @@
+import getpass
 import os
+import tempfile
 from functools import cache, partial
+from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 from tests.support.loopback import Loopback
 
@@ -23,10 +27,18 @@ def docker_problem():
     from lab_bench.sandbox import ensure_image
 
     try:
-        ensure_image()
+        # One worker builds the image, and the others wait for it.
+        with FileLock(Path(tempfile.gettempdir(), f"lab-bench-image-{getpass.getuser()}.lock")):
+            ensure_image()
     except InputError as error:
         return " ".join(str(error).split())
     return None
+
+
+def pytest_collection_finish(session):
+    """A build takes minutes, which must not count against the first test's time limit."""
+    if not session.config.option.collectonly and any(i.get_closest_marker("docker") for i in session.items):
+        docker_problem()
 
 
 def pytest_runtest_setup(item):

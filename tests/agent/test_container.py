@@ -68,7 +68,7 @@ def test_a_run_of_200_turns_compacts_and_finishes(server, attempt):
         if request.kind == "summary":
             return Reply("The rent is noted.")
         number = next(turn)
-        return finishes() if number == 200 else writes() if number == 199 else call("code_exec", cmd="seq 40")
+        return finishes() if number == 200 else writes() if number == 199 else call("code_exec", cmd="seq 80")
 
     server.respond = respond
     result, sample = attempt(sandbox="lab-docker", settings="{context_window: 4000}", log_realtime=False)

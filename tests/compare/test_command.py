@@ -11,6 +11,7 @@ from lab_bench.errors import InputError
 from lab_bench.grading.model import OFFLINE_NOTICE
 from lab_bench.results.model import Ruling, Subject
 from lab_bench.results.rulings import criterion_subject
+from tests.support.logs import write_log
 from tests.support.runs import (
     OFFLINE_GRADERS,
     PANEL,
@@ -19,7 +20,6 @@ from tests.support.runs import (
     make_task,
     make_tasks,
     with_consistency,
-    write_log,
 )
 
 A, B = TASKS = [make_task("x/a", 6), make_task("x/b", 6)]

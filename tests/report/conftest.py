@@ -5,7 +5,8 @@ import pytest
 
 from lab_bench.report import write_report
 from tests.report.sites import FACTS, HOSTILE_NAME, hostile_result
-from tests.support.runs import MODELS, OFFLINE_GRADERS, Subject, make_tasks, write_log, write_run
+from tests.support.logs import write_log, write_run
+from tests.support.runs import MODELS, OFFLINE_GRADERS, Subject, make_tasks
 
 
 @pytest.fixture(scope="session")

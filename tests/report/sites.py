@@ -7,7 +7,8 @@ import lxml.html
 from lab_bench.grading.model import DeliverableText
 from lab_bench.records import digest
 from lab_bench.report import write_report
-from tests.support.runs import make_result, make_task, write_log
+from tests.support.logs import write_log
+from tests.support.runs import make_result, make_task
 
 MARKUP = "</script><script>alert(1)</script><img src=x onerror=alert(2)><b id=planted>\"'&amp;{{7*7}}"
 HOSTILE_NAME = "=1+1 <a href=x>a</a><i id=planted>"

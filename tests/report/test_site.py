@@ -12,7 +12,8 @@ from lab_bench.report.charts import pareto_front
 from lab_bench.report.wording import percent, short_names
 from lab_bench.usage import Call
 from tests.report.sites import HOSTILE_NAME, attempt_files, read, words
-from tests.support.runs import MODELS, Subject, make_result, make_task, write_log
+from tests.support.logs import write_log
+from tests.support.runs import MODELS, Subject, make_result, make_task
 
 
 def charts(site):

@@ -15,15 +15,8 @@ from lab_bench.results.rows import load_rows
 from lab_bench.results.rulings import flag_subject
 from lab_bench.results.terminal import print_leaderboard
 from lab_bench.usage import Call
-from tests.support.runs import (
-    OFFLINE_GRADERS,
-    PANEL,
-    START,
-    make_result,
-    make_task,
-    with_consistency,
-    write_log,
-)
+from tests.support.logs import write_log
+from tests.support.runs import OFFLINE_GRADERS, PANEL, START, make_result, make_task, with_consistency
 
 A, B = TASKS = [make_task("x/a", 2), make_task("x/b", 2)]
 BIG, SMALL = "anthropic/claude-big", "anthropic/claude-small"

@@ -10,6 +10,7 @@ from lab_bench.results.export import write_results
 from lab_bench.results.model import Result, Ruling, Subject
 from lab_bench.results.rows import load_rows
 from lab_bench.results.terminal import print_leaderboard
+from tests.support.logs import write_log
 from tests.support.runs import (
     MODELS,
     START,
@@ -18,7 +19,6 @@ from tests.support.runs import (
     make_tasks,
     random_result,
     with_consistency,
-    write_log,
 )
 
 MARKER = "zqsecret"

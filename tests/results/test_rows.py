@@ -7,7 +7,8 @@ from lab_bench.errors import InputError
 from lab_bench.results.metrics import metrics
 from lab_bench.results.model import Subject
 from lab_bench.results.rows import load_rows
-from tests.support.runs import OFFLINE_GRADERS, make_result, make_task, write_log
+from tests.support.logs import write_log
+from tests.support.runs import OFFLINE_GRADERS, make_result, make_task
 
 A, B = TASKS = [make_task("x/a", 2), make_task("x/b", 2)]
 

@@ -15,7 +15,8 @@ from lab_bench.results.prices import PARTS
 from lab_bench.results.rows import load_rows
 from lab_bench.results.stats import count_interval, rate_interval
 from lab_bench.results.tables import COLUMNS
-from tests.support.runs import MODELS, make_tasks, write_run
+from tests.support.logs import write_run
+from tests.support.runs import MODELS, make_tasks
 
 ATTEMPT = ["task", "repeat"]
 

@@ -5,7 +5,8 @@ from openpyxl import load_workbook
 from lab_bench.grading.model import Evidence, Panel
 from lab_bench.review.workbook import CELL_LIMIT, CUT
 from tests.review.books import BOOK, fill, lenient, lines
-from tests.support.runs import make_result, make_task, make_tasks, write_log, write_run
+from tests.support.logs import write_log, write_run
+from tests.support.runs import make_result, make_task, make_tasks
 
 MATERIAL = ("upheld", "material")
 

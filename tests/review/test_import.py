@@ -11,7 +11,8 @@ from lab_bench.results.logs import SCORER
 from lab_bench.results.model import Subject
 from lab_bench.review import store
 from tests.review.books import BOOK, contents, fill, lenient, lines
-from tests.support.runs import make_result, make_task, write_log
+from tests.support.logs import write_log
+from tests.support.runs import make_result, make_task
 from tests.support.scenes import result
 
 RUNS = ("one", "two")

@@ -23,7 +23,7 @@ def test_a_sandbox_that_cannot_be_given_is_refused(name, options, message):
 
 def test_kubernetes_without_its_extra_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "k8s_sandbox", None)
-    with pytest.raises(InputError, match=r"pip install 'lab-bench\[k8s\]'"):
+    with pytest.raises(InputError, match=r"pip install '\.\[k8s\]'"):
         sandbox_spec("k8s")
 
 
