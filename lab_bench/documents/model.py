@@ -38,3 +38,7 @@ class UnreadableError(Exception):
 
 class ReaderError(Exception):
     """We are at fault: no converter for the format, or a parse that crashed or ran out of time."""
+
+
+class ReaderUnavailableError(ReaderError):
+    """The machine had no process or memory to spare. A later try may read the file."""

@@ -18,7 +18,14 @@ from concurrent.futures import Future
 from functools import cache
 
 from lab_bench.documents import limits
-from lab_bench.documents.model import Block, Document, ReaderError, UnreadableError, View
+from lab_bench.documents.model import (
+    Block,
+    Document,
+    ReaderError,
+    ReaderUnavailableError,
+    UnreadableError,
+    View,
+)
 from lab_bench.documents.reader import has_one_view, read_document, suffix_of
 from lab_bench.documents.worker import pack, receive, send
 
@@ -53,6 +60,8 @@ def _unpack(packed: bytes, name: str) -> Document:
     reply = json.loads(zlib.decompress(packed))
     if "unreadable" in reply:
         raise UnreadableError(f"{name}: {reply['unreadable']}")
+    if "unavailable" in reply:
+        raise ReaderUnavailableError(f"{name}: {reply['unavailable']}")
     if "failed" in reply:
         raise ReaderError(f"{name}: {reply['failed']}")
     return Document(name, tuple(Block(*block) for block in reply["blocks"]), tuple(reply["warnings"]))
@@ -133,7 +142,7 @@ class Pool:
         try:
             packed = worker.read(data, key[1], key[2])
         except Exception as error:  # No process or no memory now: not kept, as a later ask may fare better.
-            packed = pack({"failed": f"the reader could not run ({error!r})."})
+            packed = pack({"unavailable": f"the reader could not run ({error!r})."})
         else:
             with self._lock, contextlib.suppress(OSError):  # A full disk costs only a second parse.
                 offset = self._store.seek(0, os.SEEK_END)

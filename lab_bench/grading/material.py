@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import anyio
 
 from lab_bench.documents import Block, Document, ReaderError, UnreadableError, read_isolated
+from lab_bench.documents.model import ReaderUnavailableError
 from lab_bench.grading.model import DeliverableText
 from lab_bench.records import digest
 from lab_bench.taskset.model import LabTask, TaskFile
@@ -73,7 +74,7 @@ async def read_task_file(file: TaskFile) -> Document:
 
 
 async def read_sources(task: LabTask) -> tuple[Document, ...]:
-    """Every source. One that can't be read has only a warning."""
+    """Every source. One that can never be read has only a warning; a passing fault is raised."""
     read: dict[str, Document] = {}
     waiting = iter(task.sources)
 
@@ -81,12 +82,17 @@ async def read_sources(task: LabTask) -> tuple[Document, ...]:
         for source in waiting:
             try:
                 read[source.name] = await read_task_file(source)
+            except ReaderUnavailableError:
+                raise
             except (UnreadableError, ReaderError) as error:
                 read[source.name] = Document(source.name, (), (f"none of this file could be read: {error}",))
 
-    async with anyio.create_task_group() as group:
-        for _ in range(_FILES_AT_ONCE):
-            group.start_soon(reader)
+    try:
+        async with anyio.create_task_group() as group:
+            for _ in range(_FILES_AT_ONCE):
+                group.start_soon(reader)
+    except ExceptionGroup as faults:
+        raise faults.exceptions[0] from None
     return tuple(read[source.name] for source in task.sources)
 
 

@@ -4,6 +4,7 @@ import threading
 import pytest
 
 from lab_bench.bundled import bundled
+from lab_bench.documents.pool import Worker
 from lab_bench.results.metrics import attempt_metrics, tally
 from tests.support.loopback import TOO_LONG, Reply, as_json
 from tests.support.scenes import LEASE, MEMO, Cast, decision, flag
@@ -131,6 +132,23 @@ def test_a_source_that_cannot_be_read_is_a_warning_and_no_ground_for_a_flag(serv
     assert "reader's warning: none of this file could be read" in server.of_kind("list")[0].text
     assert result.grade.audit.warnings[0].startswith("side-letter.docx: ")
     assert (statuses(result), gated(result)) == (["dismissed"], (1, 1))
+
+
+def test_a_source_that_the_machine_was_too_busy_to_read_leaves_the_audit_open(server, grade, monkeypatch):
+    letter, read = "The side letter waives the first quarter's rent.", Worker.read
+
+    def busy(worker, data, *rest):
+        if data == letter.encode():
+            raise BlockingIOError("Resource temporarily unavailable")
+        return read(worker, data, *rest)
+
+    documents = {"lease.txt": LEASE, "letter.txt": letter}
+    with monkeypatch.context() as patch:
+        patch.setattr(Worker, "read", busy)
+        result = grade(documents=documents)
+    assert (gated(result), server.of_kind("list")) == ((0, 1), [])
+    assert "letter.txt: the reader could not run" in result.grade.audit.fault
+    assert gated(grade(documents=documents)) == (1, 1)
 
 
 def test_with_no_readable_source_the_audit_is_incomplete(server, grade):

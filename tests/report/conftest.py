@@ -4,9 +4,10 @@ import shutil
 import pytest
 
 from lab_bench.report import write_report
+from lab_bench.results.model import Subject
 from tests.report.sites import FACTS, HOSTILE_NAME, hostile_result
 from tests.support.logs import write_log, write_run
-from tests.support.runs import MODELS, OFFLINE_GRADERS, Subject, make_tasks
+from tests.support.runs import MODELS, OFFLINE_GRADERS, make_tasks
 
 
 @pytest.fixture(scope="session")

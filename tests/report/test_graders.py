@@ -12,11 +12,11 @@ from lab_bench.report import write_report
 from lab_bench.report.graders import PanelRecord
 from lab_bench.results.agreement import MIN_PAIRS, agreement, spearman
 from lab_bench.results.facts import model_facts
-from lab_bench.results.model import Ruling
+from lab_bench.results.model import Ruling, Subject
 from lab_bench.results.rulings import criterion_subject, flag_subject
 from tests.report.sites import changed, read, with_grade, words
 from tests.support.logs import write_log
-from tests.support.runs import MODELS, PANEL, START, Subject, make_result, make_task
+from tests.support.runs import MODELS, PANEL, START, make_result, make_task
 
 OUTSIDER = "google/gemini-2.5-pro"
 MATERIAL = ("upheld", "material")
