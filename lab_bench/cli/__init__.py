@@ -32,7 +32,8 @@ app.add_typer(review, name="review")
 
 def main() -> None:
     # The providers' clients define some thousands of classes, and scanning those for garbage takes seconds.
-    gc.set_threshold(50_000, 20, 20)
+    # Full scans must still come now and then, or what finished tasks leave behind piles up.
+    gc.set_threshold(50_000, 20, 1)
     atexit.register(gc.freeze)
     try:
         app()
