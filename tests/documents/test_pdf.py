@@ -376,3 +376,12 @@ def test_two_small_lines_beside_a_large_word_stay_apart():
         canvas.drawString(400, 693, "INVOICE")
 
     assert text(draw) == "Elm Holdings Limited One Main Street INVOICE"
+
+
+def test_slanted_labels_do_not_fuse():
+    def draw(canvas):
+        canvas.rotate(45)
+        canvas.drawString(400, 100, "2024")
+        canvas.drawString(430, 70, "2025")
+
+    assert text(draw) == "[across the page: 2024 2025]"

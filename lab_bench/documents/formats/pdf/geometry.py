@@ -1,6 +1,7 @@
 """Words and lines on a page. x grows rightwards and y downwards, in points."""
 
 import re
+from bisect import bisect_left
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 from statistics import median
@@ -88,12 +89,39 @@ def _tolerance(word: Word, anchor: Word) -> float:
     return min(0.55 * large, 0.9 * small) if small < 0.9 * large else 0.4 * small
 
 
+def _touches(before: Word, word: Word, gap: float) -> bool:
+    size = max(word.size, before.size)
+    return -0.3 * size < gap < 0.12 * size and not word.spaced
+
+
+def _uncovered(line: Line) -> Line:
+    """Covered text in one piece before its correction, so that neither is broken up by the other."""
+    runs: list[Line] = []
+    for word in (word for word in line if word.state == "hidden"):
+        if runs and word.left - runs[-1][-1].right < word.size:
+            runs[-1].append(word)
+        else:
+            runs.append([word])
+    live = [word for word in line if word.state != "hidden"]
+    starts = [word.left for word in live]
+    for run in reversed(runs):
+        at = bisect_left(starts, run[0].left)
+        if at and live[at - 1].right > run[0].left + 0.3 * run[0].size:
+            at -= 1
+        while 0 < at < len(live) and _touches(live[at - 1], live[at], live[at].left - live[at - 1].right):
+            at -= 1  # Only part of a word was corrected.
+        live[at:at] = run
+    return live
+
+
 def text_of(line: Line) -> str:
     if len(line) == 1:
         return mark(line[0].state, line[0].text) if line[0].state else line[0].text
     mirrored = 2 * sum(bool(RIGHT_TO_LEFT.search(word.text)) for word in line) > len(line)
     words = line[::-1] if mirrored else line
     main = max(line, key=lambda word: word.size)
+    if not mirrored and any(word.state == "hidden" for word in line):
+        words = _uncovered(line)
 
     def shown(word: Word) -> str:
         lifted = word.size < 0.9 * main.size and word.baseline < main.baseline - 0.15 * main.size
@@ -102,9 +130,8 @@ def text_of(line: Line) -> str:
     pieces = [(words[0].state, shown(words[0]))]
     for before, word in pairwise(words):
         gap = before.left - word.right if mirrored else word.left - before.right
-        size = max(word.size, before.size)
-        touching = -0.3 * size < gap < 0.12 * size and not word.spaced
-        space = "" if touching else "\t" if gap > 3 * size else " "
+        wide = gap > 3 * max(word.size, before.size)
+        space = "" if _touches(before, word, gap) else "\t" if wide else " "
         pieces.append((word.state, space + shown(word)))
     runs = (
         (state, "".join(text for _, text in run)) for state, run in groupby(pieces, lambda piece: piece[0])

@@ -45,30 +45,39 @@ class Glyphs:
 
 
 def read_glyphs(page: pdfium.PdfPage, graphics: Graphics) -> Glyphs:
-    text_page = page.get_textpage()
-    try:
-        # Court reporters' programs pad a transcript's lines with dots too faint to see.
-        padded = text_page.get_text_range().count("· ·") >= 5
-        return _Reader(text_page.raw, graphics).read(_SPACES | {0xB7} if padded else _SPACES)
-    finally:
-        text_page.close()
+    """PDFium drops a character that stands on its twin, so a correction is read apart from what it covers."""
+    glyphs, layers, first = Glyphs(), graphics.layers(), 0
+    for current in layers:
+        for layer in layers if len(layers) > 1 else ():
+            for source in layer:
+                raw.FPDFPageObj_SetIsActive(source, layer is current)
+        text_page = page.get_textpage()
+        try:
+            # Court reporters' programs pad a transcript's lines with dots too faint to see.
+            padded = text_page.get_text_range().count("· ·") >= 5
+            _Reader(text_page.raw, graphics, glyphs, first).read(_SPACES | {0xB7} if padded else _SPACES)
+            first += text_page.count_chars()
+        finally:
+            text_page.close()
+    return glyphs
 
 
 class _Reader:
-    def __init__(self, handle: object, graphics: Graphics) -> None:
-        self._handle, self._graphics = handle, graphics
-        self._glyphs = Glyphs()
+    def __init__(self, handle: object, graphics: Graphics, glyphs: Glyphs, first: int) -> None:
+        """Adds words to `glyphs`, counting their order from `first`."""
+        self._handle, self._graphics, self._glyphs, self._first = handle, graphics, glyphs, first
         self._loose: set[int] = set()
         """Letters after which PDFium guessed a space."""
         self._drawn: dict[tuple[str, int, int], list[tuple[float, float, int]]] = defaultdict(list)
 
-    def read(self, spaces: frozenset[int]) -> Glyphs:
+    def read(self, spaces: frozenset[int]) -> None:
         handle = self._handle
         x, y, box = ctypes.c_double(), ctypes.c_double(), raw.FS_RECTF()
         pens: dict[int, _Pen] = {}
         word: Word | None = None
         last_pen: _Pen | None = None
         spaced = was_covered = False
+        last_origin = (0.0, 0.0)
         for index in range(raw.FPDFText_CountChars(handle)):
             code = raw.FPDFText_GetUnicode(handle, index)
             if code in spaces:
@@ -102,6 +111,9 @@ class _Reader:
             ):
                 spaced = False
                 continue
+            origin = (x.value, y.value)
+            spaced |= pen.quarters == SLANTED and math.dist(origin, last_origin) > 2 * size
+            last_origin = origin
             if (
                 word
                 and not spaced
@@ -113,7 +125,7 @@ class _Reader:
                 word.left, word.right = min(word.left, left), max(word.right, right)
             else:
                 state = self._state(pen, x.value, y.value) or "hidden" * (covered and not pen.unpainted)
-                word = Word(text, left, right, baseline, size, index, spaced, state)
+                word = Word(text, left, right, baseline, size, self._first + index, spaced, state)
                 self._glyphs.words[pen.quarters].append(word)
             word.starts += [left] * len(text)
             last_pen, spaced, was_covered = pen, False, covered
@@ -122,7 +134,6 @@ class _Reader:
             for word in words:
                 if not word.text.isascii():  # PDFium gives a character past U+FFFF as two halves.
                     word.text = word.text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        return self._glyphs
 
     def _close_up(self, words: list[Word]) -> list[Word]:
         """A title set with space between its letters is still one word."""

@@ -17,6 +17,7 @@ _THIN = 2.5
 _CHECK_BOX = (7, 19)
 _TALLEST_COVER = 60
 """A larger fill is more often a background that is clipped to some other shape."""
+_MOST_LAYERS = 5
 _MOST_OBJECTS = 100_000
 """A map or a plan can draw millions. Past this many, lines are not looked at; all text is still read."""
 
@@ -41,6 +42,8 @@ class Graphics:
         self._covers: list[tuple[Box, int]] = []
         """Opaque white or dark rectangles, each with how many text objects were drawn before it."""
         self._texts: dict[int, int] = {}
+        self._sources: list[tuple[Any, pdfium.PdfMatrix]] = []
+        """Each text object, with the matrix of the form that holds it."""
         count = min(raw.FPDFPage_CountObjects(page), _MOST_OBJECTS)
         self._walk((raw.FPDFPage_GetObject(page, index) for index in range(count)), pdfium.PdfMatrix())
 
@@ -67,6 +70,21 @@ class Graphics:
         """The patches drawn after the text object at this address, as a correction or a redaction is."""
         return [box for box, after in self._covers[:200] if self._texts.get(text, after) < after]
 
+    def layers(self) -> list[list[Any]]:
+        """The text objects: first the page's own, then those typed on a patch over them, and so on."""
+        depths = [0] * len(self._sources)
+        boxes = [_bounds(source, outer) for source, outer in self._sources] if self._covers else []
+        for patch, after in self._covers[:200]:
+            touched = [index for index, box in enumerate(boxes) if _runs_through(box, patch)]
+            depth = max((depths[index] + 1 for index in touched if index < after), default=0)
+            for index in touched:
+                if index >= after:
+                    depths[index] = min(max(depths[index], depth), _MOST_LAYERS)
+        layers: list[list[Any]] = [[] for _ in range(max(depths, default=0) + 1)]
+        for depth, (source, _) in zip(depths, self._sources, strict=True):
+            layers[depth].append(source)
+        return layers
+
     def shows(self, colour: Colour | None, x: float, y: float, size: float) -> bool:
         """False for text off the page, white on bare paper, or under a bar of its own colour."""
         left, bottom, right, top = self.page
@@ -87,12 +105,12 @@ class Graphics:
             kind = raw.FPDFPageObj_GetType(source)
             if kind == raw.FPDF_PAGEOBJ_TEXT:
                 self._texts[ctypes.addressof(source.contents)] = len(self._texts)
+                self._sources.append((source, outer))
                 continue
-            own, sides = raw.FS_MATRIX(), [ctypes.c_float() for _ in range(4)]
+            own = raw.FS_MATRIX()
             raw.FPDFPageObj_GetMatrix(source, own)
-            raw.FPDFPageObj_GetBounds(source, *sides)
             matrix = pdfium.PdfMatrix.from_raw(own).multiply(outer)
-            box: Box = outer.on_rect(*(side.value for side in sides))
+            box = _bounds(source, outer)
             if not math.isfinite(sum(box)):
                 continue
             if kind == raw.FPDF_PAGEOBJ_FORM:
@@ -138,6 +156,17 @@ class Graphics:
                 xs, ys = zip(*piece, strict=True)
                 if _is_thin(rule := (min(xs), min(ys), max(xs), max(ys))) and math.isfinite(sum(rule)):
                     self.rules.append(rule)
+
+
+def _bounds(source: object, outer: pdfium.PdfMatrix) -> Box:
+    sides = [ctypes.c_float() for _ in range(4)]
+    raw.FPDFPageObj_GetBounds(source, *sides)
+    box: Box = outer.on_rect(*(side.value for side in sides))
+    return box
+
+
+def _runs_through(text: Box, patch: Box) -> bool:
+    return text[0] + 1 < patch[2] and patch[0] < text[2] - 1 and patch[1] <= _centre(text)[1] <= patch[3]
 
 
 def _straight_runs(
