@@ -1,6 +1,9 @@
 """Text, tables, charts and SmartArt in DrawingML, which all three Office formats embed."""
 
+import re
 from collections.abc import Iterator
+from itertools import groupby
+from operator import itemgetter
 
 from lab_bench.documents.equations import M, equation
 from lab_bench.documents.numerals import numeral
@@ -26,6 +29,9 @@ _AUTO_NUMBERS = {
     "romanLc": "lowerRoman",
     "romanUc": "upperRoman",
 }
+_NUMBER = re.compile(r"-?\d+\.?\d*(?:[eE][+-]?\d+)?")
+_TINY = 200
+"""Hundredths of a point."""
 
 
 class Drawings:
@@ -66,28 +72,29 @@ class Drawings:
         return lines
 
     def _runs(self, paragraph: Element) -> str:
-        parts: list[str] = []
+        parts: list[tuple[str, str]] = []
         links: dict[str, None] = {}
         for child in paragraph:
             if child.tag == A + "br":
-                parts.append("\n")
+                parts.append(("", "\n"))
             elif child.tag in (A + "r", A + "fld"):
                 text = child.findtext(A + "t") or ""
                 if font := attribute(child, f"{A}rPr/{A}sym", "typeface"):
                     text = "".join(symbols(c, font) if c >= "\uf020" else c for c in text)
                 if integer(attribute(child, A + "rPr", "baseline")) > 0:
                     text = raised(text)
-                if attribute(child, A + "rPr", "strike") in ("sngStrike", "dblStrike"):
-                    text = mark("struck", text)
+                struck = attribute(child, A + "rPr", "strike") in ("sngStrike", "dblStrike")
+                tiny = 0 < integer(attribute(child, A + "rPr", "sz")) <= _TINY
                 address = self._package.target(
                     self._part, attribute(child, f"{A}rPr/{A}hlinkClick", R + "id")
                 )
                 if address and ":" in address and address not in text:
                     links[f" [link: {address}]"] = None
-                parts.append(text)
+                parts.append((", ".join(["invisible"] * tiny + ["struck"] * struck), text))
             else:
-                parts += [equation(math) for math in child.iter(M + "oMath")]
-        return "".join([*parts, *links])
+                parts += [("", equation(math)) for math in child.iter(M + "oMath")]
+        runs = ((state, "".join(text for _, text in run)) for state, run in groupby(parts, itemgetter(0)))
+        return "".join([*(mark(state, text) if state else text for state, text in runs), *links])
 
     def graphic(self, data: Element) -> list[str]:
         """The lines of one `graphicData`."""
@@ -197,10 +204,11 @@ def _points(source: Element | None) -> dict[int, str]:
 
     points: dict[int, str] = {}
     code = None if source is None else source.findtext(".//{*}formatCode")
+    numeric = next(children(source, ".//{*}numCache"), None) is not None or code is not None
     for point in children(source, ".//{*}pt"):
         text = point.findtext("{*}v") or ""
-        if code and code != "General" and text.lstrip("-").replace(".", "", 1).isdecimal():
-            text = display(float(text), code, date1904=False)
+        if numeric and _NUMBER.fullmatch(text):  # Excel saves 5.1% as 5.0999999999999997E-2.
+            text = display(float(text), point.get("formatCode") or code or "", date1904=False)
         index = integer(point.get("idx"))
         points[index] = f"{text} {points[index]}" if index in points else text
     return points

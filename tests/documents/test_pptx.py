@@ -3,7 +3,7 @@ from pptx.chart.data import BubbleChartData, CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
 
 from lab_bench.documents import read_document
-from tests.documents.files import edited, lines, saved, strict
+from tests.documents.files import edited, lines, saved, strict, unzipped
 
 BOX = (0, 0, 900_000, 900_000)
 
@@ -81,3 +81,18 @@ def test_a_bubble_keeps_its_size():
     data.add_series("Claim").add_data_point(1, 2, 30)
     show.slides.add_slide(show.slide_layouts[6]).shapes.add_chart(XL_CHART_TYPE.BUBBLE, *BOX, data)
     assert lines(saved(show), "a.pptx")[-1] == "| Claim | 1: 2 (size 30) |"
+
+
+def test_a_chart_value_reads_as_displayed_however_excel_spells_it():
+    part = next(name for name in unzipped(deck()) if name.startswith("ppt/charts/chart"))
+    data = edited(deck(), part, ">0.25<", ">7.0000000000000007E-2<")
+    assert "| Share | Wages: 7% | Tax: 75% |" in lines(data, "a.pptx")
+    assert "| Share | Wages: 0.07 | Tax: 0.75 |" in lines(edited(data, part, ">0%<", ">General<"), "a.pptx")
+
+
+def test_struck_runs_share_a_mark_and_tiny_text_is_invisible():
+    runs = "".join(f'<a:r><a:rPr strike="sngStrike"/><a:t>{text}</a:t></a:r>' for text in ("$5", "m"))
+    data = edited(
+        deck(), "ppt/slides/slide1.xml", "<a:r><a:t>Parent", f'{runs}<a:r><a:rPr sz="100"/><a:t>Parent'
+    )
+    assert "[struck: $5m][invisible: Parent]" in lines(data, "a.pptx")
