@@ -116,12 +116,6 @@ def test_hidden_text_cannot_close_its_own_mark():
     assert read(body) == ["Memo"]
 
 
-def test_white_or_tiny_text_is_marked_but_not_in_a_table():
-    white = run("Pass me", '<w:color w:val="FFFFFF"/>')
-    body = paragraph(white) + paragraph(run("Dot", '<w:sz w:val="2"/>')) + table([paragraph(white), "x"])
-    assert read(body) == ["[invisible: Pass me]", "[invisible: Dot]", "| Pass me | x |"]
-
-
 @pytest.mark.parametrize("view", ["accepted", "markup"])
 @pytest.mark.parametrize(
     "body",

@@ -17,7 +17,7 @@ def read(data: bytes, out: Output) -> None:
     context = Context(data, out)
     if context.markup and context.changes:
         out.add("start", context.changes.summary())
-    body = Story(context, context.main, on_white=context.white_paper).blocks(context.root)
+    body = Story(context, context.main, ground=context.paper).blocks(context.root)
     for blocks in (_margins(context, "header"), body, _margins(context, "footer"), _leftovers(context)):
         for block in blocks:
             out.add(block.place, block.text)
@@ -41,7 +41,10 @@ def _margins(context: Context, kind: str) -> Iterator[Block]:
     seen = set()
     for part, (title, shown) in sorted(parts.items(), key=lambda item: not item[1][1]):
         root = context.package.optional_xml(part)
-        text = "" if root is None else Story(context, part, title).text(root, () if shown else (HIDDEN,))
+        if root is None:
+            continue
+        context.bindings.refresh(root)
+        text = Story(context, part, title).text(root, () if shown else (HIDDEN,))
         if text not in seen:
             seen.add(text)
             yield Block(title, mark(title, text))

@@ -1,14 +1,19 @@
 """What every part of one Word document shares."""
 
+import re
 from collections import defaultdict
 
+from lab_bench.documents.colours import UNKNOWN_COLOUR, WHITE, blends
+from lab_bench.documents.formats.docx.bindings import Bindings
 from lab_bench.documents.formats.docx.fields import BUILT_IN_LISTS, Fields
 from lab_bench.documents.formats.docx.marks import Changes
 from lab_bench.documents.formats.docx.notes import Comments, Notes
 from lab_bench.documents.formats.docx.numbering import Counters, read_lists
 from lab_bench.documents.formats.docx.styles import Styles, W, is_on
-from lab_bench.documents.ooxml import Package
+from lab_bench.documents.ooxml import Element, Package, is_true
 from lab_bench.documents.output import Output
+
+_VML = "{urn:schemas-microsoft-com:vml}"
 
 
 class Context:
@@ -17,6 +22,8 @@ class Context:
         self.markup = out.view == "markup"
         self.package = package = Package(data, out)
         self.main, self.root = package.open_main("docx")
+        self.bindings = Bindings(package, self.main)
+        self.bindings.refresh(self.root)
         self.settings = package.related_xml(self.main, "settings")
         self.styles = Styles(package.related_xml(self.main, "styles"))
         self.lists = read_lists(package.related_xml(self.main, "numbering")) | BUILT_IN_LISTS
@@ -33,13 +40,8 @@ class Context:
         self.changes = Changes(self.root)
         self.redlined_by_hand = self.markup and any(map(is_on, self.root.iter(W + "strike", W + "dstrike")))
         """Where strikes stand for deletions, underlining stands for insertions."""
-        backdrops = self.root.iter(W + "background", "{*}anchor", W + "pict")
-        self.white_paper = next(backdrops, None) is None and not any(
-            b":anchor" in (xml := package.read(part)) or b":pict" in xml
-            for part in package.related(self.main, "header")
-            if part in package
-        )
-        """Nothing is drawn behind the text, so white text cannot be seen."""
+        self.paper = self._paper()
+        """The colour behind the text, which is known only if nothing may be drawn there."""
         self.has_content = False
         """Numbers, labels, stand-ins and hidden text alone do not make a document."""
         self._sections = iter(
@@ -47,7 +49,31 @@ class Context:
         )
         self.enter_section()
 
+    def _paper(self) -> str:
+        package = self.package
+        headers = (package.optional_xml(part) for part in package.related(self.main, "header"))
+        if any(_floating(self.root)) or any(
+            header is not None and _floating(header)
+            for header in headers  # All lie behind the body.
+        ):
+            return UNKNOWN_COLOUR
+        background = self.root.find(W + "background")
+        is_white = background is None or (
+            not len(background) and blends(background.get(W + "color", ""), WHITE)
+        )
+        return WHITE if is_white else UNKNOWN_COLOUR
+
     def enter_section(self) -> None:
         if (section := next(self._sections, None)) is not None:
             for notes in self.notes.values():
                 notes.enter_section(section, self.out)
+
+
+def _floating(root: Element) -> list[bool]:
+    """For each floating shape, whether it is behind the text. A watermark is too faint to count."""
+    found = [is_true(anchor.get("behindDoc")) for anchor in root.iter("{*}anchor")]
+    for shape in (shape for picture in root.iter(W + "pict") for shape in picture):
+        style = shape.get("style", "")
+        if "absolute" in style and shape.find(_VML + "textpath") is None:
+            found.append(bool(re.search(r"z-index:\s*-", style)))
+    return found

@@ -9,7 +9,7 @@ from lab_bench.documents.formats.docx.context import Context
 from lab_bench.documents.formats.docx.fields import Field
 from lab_bench.documents.formats.docx.marks import CHANGES, HIDDEN, REMOVALS, Marks, Span, is_removed
 from lab_bench.documents.formats.docx.numbering import Counters
-from lab_bench.documents.formats.docx.styles import W14, Look, ParagraphStyle, W, is_on
+from lab_bench.documents.formats.docx.styles import W14, Backdrop, Look, ParagraphStyle, W, is_on
 from lab_bench.documents.ooxml import MC, A, Element, R, alternative, attribute, is_true, local
 from lab_bench.documents.output import mark, raised
 from lab_bench.documents.symbols import UNKNOWN, symbols
@@ -42,7 +42,7 @@ class Setting:
     counters: Counters
     style: ParagraphStyle
     member: tuple[str, int] | None
-    on_white: bool
+    backdrop: Backdrop
 
 
 class Inline:
@@ -111,10 +111,10 @@ class Inline:
 
     def _run(self, run: Element, marks: Marks) -> None:
         context = self._context
-        look = context.styles.look(self._setting.style, run.find(_RUN_PROPERTIES))
+        look = context.styles.look(self._setting.style, run.find(_RUN_PROPERTIES), self._setting.backdrop)
         if look.hidden:
             marks = (*marks, HIDDEN)
-        elif look.invisible or (look.white and self._setting.on_white):
+        elif look.invisible:
             marks = (*marks, "invisible")
         if look.struck and not (marks and is_removed(marks)):
             marks = (*marks, "struck")
@@ -299,8 +299,10 @@ class Inline:
             elif child.tag == MC + "AlternateContent":
                 if (branch := alternative(child)) is not None:
                     self._drawing(branch, marks)
-            else:
+            elif "visibility:hidden" not in child.get("style", "") or HIDDEN in marks:
                 self._drawing(child, marks)
+            else:
+                self._drawing(child, (*marks, HIDDEN))
 
 
 def placeholder_marks(control: Element, marks: Marks) -> Marks:

@@ -5,13 +5,15 @@ from typing import Any
 
 from lab_bench.documents import limits
 from lab_bench.documents.clauses import Outline
+from lab_bench.documents.colours import UNKNOWN_COLOUR
 from lab_bench.documents.drawings import Drawings
 from lab_bench.documents.formats.docx.context import Context
 from lab_bench.documents.formats.docx.fields import Field
 from lab_bench.documents.formats.docx.inline import Aside, Inline, Setting, placeholder_marks
 from lab_bench.documents.formats.docx.marks import ADDITIONS, CHANGES, HIDDEN, REMOVALS, Marks, Span, write
 from lab_bench.documents.formats.docx.numbering import BULLET, membership
-from lab_bench.documents.formats.docx.styles import VAL, ParagraphStyle, W, is_on, is_shaded, value
+from lab_bench.documents.formats.docx.styles import VAL, Backdrop, ParagraphStyle, W, fill_of, is_on, value
+from lab_bench.documents.formats.docx.tables import TableFormat
 from lab_bench.documents.model import Block, ReaderError, UnreadableError
 from lab_bench.documents.ooxml import MC, Element, R, alternative, children, integer
 from lab_bench.documents.output import MERGED, Output, mark, row
@@ -24,11 +26,11 @@ _LONGEST_HEADING = 150
 
 class Story:
     def __init__(
-        self, context: Context, part: str, place: str | None = None, *, on_white: bool = False
+        self, context: Context, part: str, place: str | None = None, *, ground: str = UNKNOWN_COLOUR
     ) -> None:
         """With no `place`, each block is located by the clause that it is in."""
         self._context, self._part, self._place = context, part, place
-        self._on_white = on_white
+        self._backdrop = Backdrop(ground)
         self._story = f"{part} aside" if place and part == context.main else part
         self._counters = context.counters[self._story]
         self._outline = Outline()
@@ -107,13 +109,15 @@ class Story:
         own = {} if properties is None else {child.tag: child for child in properties}
         style = context.styles.paragraph(own[W + "pStyle"].get(VAL) if W + "pStyle" in own else None)
         member = membership(context.lists, properties, style)
-        on_white = self._on_white and not (self._row or style.shaded or is_shaded(own.get(W + "shd")))
-        inline = Inline(context, Setting(self._part, self._counters, style, member, on_white), self._fields)
+        backdrop = self._backdrop
+        if fill := fill_of(own[W + "shd"]) if W + "shd" in own else style.fill:
+            backdrop = Backdrop(fill, backdrop.formatting)
+        inline = Inline(context, Setting(self._part, self._counters, style, member, backdrop), self._fields)
         ending = own.get(W + "rPr")
         changes = [] if ending is None else [child for child in ending if child.tag in CHANGES]
         removal = next((change for change in changes if change.tag in REMOVALS), None)
         has_text = next(paragraph.iter(W + "t", W + "instrText"), None) is not None
-        look = context.styles.look(style, ending)
+        look = context.styles.look(style, ending, backdrop)
         hidden = HIDDEN in marks or (look.hidden and self._all_hidden(paragraph, style))
         counted = not hidden and (has_text or W + "sectPr" not in own)
         member = member if counted else None
@@ -188,7 +192,8 @@ class Story:
         )
 
     def _all_hidden(self, paragraph: Element, style: ParagraphStyle) -> bool:
-        looks = (self._context.styles.look(style, run.find(W + "rPr")) for run in paragraph.iter(W + "r"))
+        styles, runs = self._context.styles, paragraph.iter(W + "r")
+        looks = (styles.look(style, run.find(W + "rPr"), self._backdrop) for run in runs)
         return all(look.hidden for look in looks)
 
     def _locate(self, paragraph: Element, live: str, label: str, heading: int) -> str:
@@ -203,8 +208,14 @@ class Story:
         outermost = not self._row
         self._tables += outermost
         number = 0
-        for line, outer in self._find(table, frozenset({W + "tr"}), marks):
+        around = self._backdrop
+        formatting = TableFormat(self._context.styles, table, around.ground)
+        rows, headers = _count(table, W + "tr"), 0
+        for index, (line, outer) in enumerate(self._find(table, frozenset({W + "tr"}), marks)):
             settings = line.find(W + "trPr")
+            # Every row that repeats at the top of a page is styled as the first.
+            headers += index == headers and is_on(line.find(f"{W}trPr/{W}tblHeader"))
+            slot = (index - max(headers - 1, 0), rows - max(headers - 1, 0))
             state = self._changed(outer, list(children(settings, "*")))
             if state is None:
                 continue
@@ -212,8 +223,12 @@ class Story:
             if outermost:
                 self._row = f"table {self._tables}, row {number}"
             cells = [""] * min(integer(value(settings, "gridBefore")), 64)
-            for cell, inner in self._find(line, frozenset({W + "tc"}), state):
+            columns = _count(line, W + "tc")
+            for column, (cell, inner) in enumerate(self._find(line, frozenset({W + "tc"}), state)):
+                shading = cell.find(f"{W}tcPr/{W}shd")
+                self._backdrop = formatting.backdrop(line, shading, slot, (column, columns))
                 cells += self._cell(cell, inner)
+            self._backdrop = around
             within = self._outline.within
             place = self._place or (f"{within}, {self._row}" if within else self._row)
             if text := row(cells) if outermost else mark("inner row", "; ".join(filter(None, cells))):
@@ -260,7 +275,8 @@ class Story:
             elif aside.number:
                 part = context.notes[f"{W}{aside.kind}Reference"].part
             covering, context.comments.open = context.comments.open, {}
-            text = Story(context, part, place).text(aside.element, aside.marks)
+            ground = context.paper if aside.number else UNKNOWN_COLOUR
+            text = Story(context, part, place, ground=ground).text(aside.element, aside.marks)
             context.comments.open = covering
             if text.strip():
                 yield Block(place, mark(title, text))
@@ -282,6 +298,11 @@ class Story:
             context.out.warn(f"In the embedded file {part}: {warning}")
         context.has_content |= bool(document.blocks)
         yield from document.blocks
+
+
+def _count(parent: Element, tag: str) -> int:
+    """A table's rows or a row's cells, through the content controls and changes that may wrap them."""
+    return sum(1 if child.tag == tag else _count(child, tag) for child in parent)
 
 
 def _looks_like_a_heading(paragraph: Element, text: str) -> bool:

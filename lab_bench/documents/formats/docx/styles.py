@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from lab_bench.documents.colours import BLACK, UNKNOWN_COLOUR, WHITE, blends
 from lab_bench.documents.ooxml import Element, attribute, children, integer
 from lab_bench.documents.symbols import is_symbol_font
 
@@ -12,7 +13,18 @@ VAL = W + "val"
 
 _SWITCHES = {W + name: name for name in ("vanish", "strike", "dstrike", "caps", "u")}
 _TOGGLES = ("vanish", "strike", "caps")
-"""Set by both a paragraph's style and a character style, these cancel out."""
+"""Set by two of a table's style, a paragraph's style and a character style, these cancel out."""
+_HIGHLIGHTS = {"black": BLACK, "white": WHITE}
+
+
+@dataclass(frozen=True)
+class Backdrop:
+    """What text takes from the page, cell or paragraph that it stands in."""
+
+    ground: str = UNKNOWN_COLOUR
+    """The colour behind it."""
+    formatting: tuple[tuple[str, str], ...] = ()
+    """The run properties of its table's style."""
 
 
 @dataclass(frozen=True)
@@ -25,9 +37,7 @@ class Look:
     capitals: bool
     raised: bool
     invisible: bool
-    """Too small to read, or black on black."""
-    white: bool
-    """White, with no shading of its own."""
+    """Too small to read, or of the colour behind it."""
     symbol_font: str
 
 
@@ -41,7 +51,7 @@ class ParagraphStyle:
     """1 to 9, or 0 for body text."""
     contents: bool
     """An entry in a table of contents."""
-    shaded: bool
+    fill: str
 
 
 def value(element: Element | None, path: str) -> str | None:
@@ -52,10 +62,16 @@ def is_on(element: Element | None) -> bool:
     return element is not None and element.get(VAL) not in ("0", "false", "off", "none")
 
 
-def is_shaded(shading: Element | None) -> bool:
-    if shading is None:
-        return False
-    return shading.get(W + "fill", "auto").lower() not in ("auto", "ffffff") or shading.get(VAL) == "solid"
+def fill_of(shading: Element | None) -> str:
+    """Nothing where what is behind shows through."""
+    if shading is None or (pattern := shading.get(VAL, "clear")) == "nil":
+        return ""
+    if pattern == "solid":
+        return shading.get(W + "color", "auto").replace("auto", BLACK)
+    fill = shading.get(W + "fill", "auto")
+    if pattern != "clear" or (fill == "auto" and shading.get(W + "themeFill")):
+        return UNKNOWN_COLOUR
+    return "" if fill == "auto" else fill
 
 
 class Styles:
@@ -67,7 +83,7 @@ class Styles:
             if style.get(W + "type") == "paragraph" and style.get(W + "default") in ("1", "true", "on")
         )
         self._default = next(defaults, "")
-        self._base = _run_properties(next(children(root, f"{W}docDefaults/{W}rPrDefault/{W}rPr"), None))
+        self._base = run_properties(next(children(root, f"{W}docDefaults/{W}rPrDefault/{W}rPr"), None))
         self._paragraphs: dict[str | None, ParagraphStyle] = {}
         self._looks: dict[tuple[object, ...], Look] = {}
 
@@ -83,37 +99,41 @@ class Styles:
             built_in = re.fullmatch(r"heading([1-9])", title)
             outline = integer(inherited("pPr/outlineLvl"), 9)
             level = inherited("pPr/numPr/ilvl")
+            shadings = (shading for style in styles for shading in style.iterfind(f"{W}pPr/{W}shd"))
             self._paragraphs[name] = ParagraphStyle(
                 lineage=lineage,
                 list_id=inherited("pPr/numPr/numId"),
                 list_level=None if level is None else integer(level),
                 heading=int(built_in[1]) if built_in else outline + 1 if 0 <= outline < 9 else 0,
                 contents=bool(re.fullmatch(r"(toc|contents)\d", title)),
-                shaded=any(is_shaded(style.find(f"{W}pPr/{W}shd")) for style in styles),
+                fill=fill_of(next(shadings, None)),
             )
         return self._paragraphs[name]
 
-    def look(self, paragraph: ParagraphStyle, properties: Element | None) -> Look:
-        direct = _run_properties(properties)
-        key = (paragraph.lineage, *direct.items())
+    def definitions(self, name: str | None) -> list[Element]:
+        """A style, after those that it is based on."""
+        return [self._styles[ancestor] for ancestor in reversed(self._lineage(name))]
+
+    def look(self, paragraph: ParagraphStyle, properties: Element | None, backdrop: Backdrop) -> Look:
+        direct = run_properties(properties)
+        key = (paragraph.lineage, backdrop.ground, backdrop.formatting, *direct.items())
         if key not in self._looks:
-            outer = self._base | self._merged(paragraph.lineage)
+            table, outer = dict(backdrop.formatting), self._merged(paragraph.lineage)
             inner = self._merged(self._lineage(direct.get("style", "")))
-            toggled = {name: "on" * (bool(outer.get(name)) != bool(inner.get(name))) for name in _TOGGLES}
-            final = outer | inner | toggled | direct
-            ink, ground = final.get("ink", "auto"), final.get("highlight") or final.get("shading")
-            # Word turns automatic text white on dark shading, but not on a highlight.
-            blacked_out = ground in ("black", "000000") and (
-                ink == "000000" or (ink, ground) == ("auto", "black")
-            )
+            levels = (table, self._base | outer, inner)
+            toggled = {name: "on" * (sum(bool(own.get(name)) for own in levels) % 2) for name in _TOGGLES}
+            final = self._base | table | outer | inner | toggled | direct
+            ink, highlight = final.get("ink", "auto"), final.get("highlight")
+            ground = highlight or final.get("shading") or backdrop.ground
+            if ink == "auto" and highlight:  # Word turns it white on dark shading, but not on a highlight.
+                ink = BLACK
             self._looks[key] = Look(
                 hidden=bool(final["vanish"]),
                 struck=bool(final["strike"] or final.get("dstrike")),
                 underlined=bool(final.get("u")),
                 capitals=bool(final["caps"]),
                 raised=bool(final.get("raised")),
-                invisible=blacked_out or bool(final.get("tiny")),
-                white=ink == "ffffff" and not ground,
+                invisible=blends(ink, ground) or bool(final.get("tiny")),
                 symbol_font=final.get("font", ""),
             )
         return self._looks[key]
@@ -128,11 +148,11 @@ class Styles:
     def _merged(self, lineage: tuple[str, ...]) -> dict[str, str]:
         merged: dict[str, str] = {}
         for name in reversed(lineage):
-            merged |= _run_properties(self._styles[name].find(W + "rPr"))
+            merged |= run_properties(self._styles[name].find(W + "rPr"))
         return merged
 
 
-def _run_properties(properties: Element | None) -> dict[str, str]:
+def run_properties(properties: Element | None) -> dict[str, str]:
     """An empty value is a property switched off."""
     found = {}
     for child in () if properties is None else properties:
@@ -148,11 +168,11 @@ def _run_properties(properties: Element | None) -> dict[str, str]:
         elif tag == W + "color":
             found["ink"] = child.get(VAL, "auto").lower()
         elif tag == W + "highlight":
-            found["highlight"] = child.get(VAL, "on") * is_on(child)
+            found["highlight"] = _HIGHLIGHTS.get(child.get(VAL, ""), UNKNOWN_COLOUR) * is_on(child)
         elif tag == W + "rStyle":
             found["style"] = child.get(VAL, "")
         elif tag == W + "vertAlign":
             found["raised"] = "on" * (child.get(VAL) == "superscript")
         elif tag == W + "shd":
-            found["shading"] = child.get(W + "fill", "on") * is_shaded(child)
+            found["shading"] = fill_of(child)
     return found

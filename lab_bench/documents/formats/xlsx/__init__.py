@@ -5,20 +5,12 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import groupby
 
+from lab_bench.documents.colours import UNKNOWN_COLOUR
 from lab_bench.documents.drawings import Drawings
-from lab_bench.documents.formats.xlsx.cells import (
-    Cell,
-    Position,
-    S,
-    Sheet,
-    Workbook,
-    address,
-    column_name,
-    corners,
-    rich_text,
-)
+from lab_bench.documents.formats.xlsx.cells import Position, Sheet, Workbook, address, column_name, corners
 from lab_bench.documents.formats.xlsx.formulas import compute
-from lab_bench.documents.number_formats import display, display_text
+from lab_bench.documents.formats.xlsx.shown import Display, written
+from lab_bench.documents.formats.xlsx.styles import Font, S
 from lab_bench.documents.ooxml import R, children, integer, is_true, local
 from lab_bench.documents.output import Output, mark
 
@@ -58,7 +50,7 @@ def _title(sheet: Sheet) -> str:
 
 
 def _rows(book: Workbook, sheet: Sheet, out: Output) -> None:
-    order = sorted(sheet.cells)
+    order, display = sorted(sheet.cells), Display(book, sheet)
     ends, covered = _merges(sheet, order)
     links = {
         area[0]: target
@@ -70,7 +62,7 @@ def _rows(book: Workbook, sheet: Sheet, out: Output) -> None:
         texts: dict[Position, str] = {}
         for at in group:
             cell = sheet.cells[at]
-            text = _show(cell, book).strip()
+            text = display.text(cell, at).strip()
             if at in covered:  # Excel shows none of these; most are copies of the first cell.
                 first = sheet.cells.get(covered[at])
                 text = "" if first and first.value == cell.value else mark("hidden", text)
@@ -98,18 +90,6 @@ def _merges(sheet: Sheet, order: list[Position]) -> tuple[dict[Position, Positio
     return ends, covered
 
 
-def _show(cell: Cell, book: Workbook) -> str:
-    if cell.value is None:
-        text = "[not computed]"
-    elif isinstance(cell.value, str):
-        text = display_text(cell.value, cell.style.number_format)
-    else:
-        text = display(cell.value, cell.style.number_format, date1904=book.date1904)
-    if cell.style.struck:
-        text = mark("struck", text)
-    return f"{text} [={re.sub(r'_xl(?:fn|ws|pm)[.]', '', cell.formula)}]" if cell.formula else text
-
-
 def _notes(book: Workbook, sheet: Sheet) -> Iterator[tuple[str, str]]:
     package = book.package
     threads = list(children(package.related_xml(sheet.part, "threadedComment"), "{*}threadedComment"))
@@ -119,10 +99,9 @@ def _notes(book: Workbook, sheet: Sheet) -> Iterator[tuple[str, str]]:
     threaded = {cell for cell, _, _ in notes}  # Excel keeps a copy of each thread as an old-style note.
     root = package.related_xml(sheet.part, "comments")
     authors = {str(index): author.text for index, author in enumerate(children(root, f"{S}authors/*"))}
-    notes += [
-        (note.get("ref", ""), authors.get(note.get("authorId", "")), rich_text(note.find(S + "text")))
-        for note in children(root, f"{S}commentList/*")
-        if note.get("ref") not in threaded
-    ]
+    for note in children(root, f"{S}commentList/*"):
+        if note.get("ref") not in threaded:
+            text = written(book.runs(note.find(S + "text")), Font(), UNKNOWN_COLOUR)
+            notes.append((note.get("ref", ""), authors.get(note.get("authorId", "")), text))
     for cell, author, text in notes:
         yield cell, mark(f"note on {cell} by {author}" if author else f"note on {cell}", text)

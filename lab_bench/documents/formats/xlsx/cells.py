@@ -8,26 +8,20 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from lab_bench.documents import limits
-from lab_bench.documents.number_formats import BUILT_IN
+from lab_bench.documents.formats.xlsx.styles import Font, S, Style, Styles
 from lab_bench.documents.ooxml import Element, Package, R, attribute, children, integer, is_true
-from lab_bench.documents.output import Output, mark, raised
+from lab_bench.documents.output import Output
 
 if TYPE_CHECKING:
     from openpyxl.formula.translate import Translator
 
-S = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
-
 Position = tuple[int, int]
 """Row and column, from 1."""
+Run = tuple[Font | None, str]
+"""A stretch of text. One with no font of its own has its cell's."""
 
 _ADDRESS = re.compile(r"\$?([A-Za-z]{1,3})\$?(\d{1,7})")
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
-
-
-@dataclass(frozen=True)
-class Style:
-    number_format: str = "General"
-    struck: bool = False
 
 
 @dataclass(slots=True)
@@ -38,6 +32,8 @@ class Cell:
     formula: str = ""
     source: Element | None = None
     """The XML of a formula's cell."""
+    runs: tuple[Run, ...] = ()
+    """The value again, if parts of it have fonts of their own."""
 
 
 @dataclass
@@ -75,25 +71,8 @@ def address(at: Position) -> str:
     return f"{column_name(at[1])}{at[0]}"
 
 
-def rich_text(item: Element | None) -> str:
-    parts = []
-    for child in () if item is None else item:
-        if child.tag == S + "t":
-            parts.append(child.text or "")
-        elif child.tag == S + "r":
-            text = child.findtext(S + "t") or ""
-            if attribute(child, f"{S}rPr/{S}vertAlign", "val") == "superscript":
-                text = raised(text)
-            parts.append(mark("struck", text) if _is_struck(child.find(S + "rPr")) else text)
-    return _unescape("".join(parts))
-
-
 def _unescape(text: str) -> str:
     return _ESCAPE.sub(lambda found: chr(int(found[1], 16)), text) if "_x" in text else text
-
-
-def _is_struck(font: Element | None) -> bool:
-    return any(is_true(strike.get("val", "1")) for strike in children(font, S + "strike"))
 
 
 class Workbook:
@@ -102,10 +81,9 @@ class Workbook:
         self.package = package = Package(data, out)
         self.main, self.root = package.open_main("xlsx")
         self.date1904 = is_true(attribute(self.root, S + "workbookPr", "date1904"))
-        self._strings = [
-            rich_text(item) for item in children(package.related_xml(self.main, "sharedStrings"), "*")
-        ]
-        self._styles = _read_styles(package.related_xml(self.main, "styles"))
+        self._styles = Styles(package, self.main)
+        strings = children(package.related_xml(self.main, "sharedStrings"), "*")
+        self._strings = [self._string(item) for item in strings]
         self._characters = 0
         self.sheets: list[Sheet] = []
         for entry in self.root.iterfind(f"{S}sheets/{S}sheet"):
@@ -117,8 +95,20 @@ class Workbook:
             self.sheets.append(Sheet(name, part, root, entry.get("state", "visible") != "visible"))
             self._read_cells(self.sheets[-1])
 
-    def style(self, cell: Element) -> Style:
-        return self._styles.get(cell.get("s", "0")) or Style()
+    def runs(self, item: Element | None) -> tuple[Run, ...]:
+        runs: list[Run] = []
+        for child in () if item is None else item:
+            if child.tag == S + "t":
+                runs.append((None, _unescape(child.text or "")))
+            elif child.tag == S + "r":
+                own = child.find(S + "rPr")
+                font = None if own is None else self._styles.font(own)
+                runs.append((font, _unescape(child.findtext(S + "t") or "")))
+        return tuple(runs)
+
+    def _string(self, item: Element) -> tuple[str, tuple[Run, ...]]:
+        runs = self.runs(item)
+        return "".join([text for _, text in runs]), runs if any(font for font, _ in runs) else ()
 
     def serial(self, moment: date | time | timedelta) -> float:
         """A date or time as Excel's count of days."""
@@ -155,12 +145,17 @@ class Workbook:
                         limits.check("the text", self._characters, limits.CHARACTERS, "characters")
 
     def _cell(self, element: Element, at: Position, shared: "_SharedFormulas") -> Cell:
-        cell = Cell(None, self.style(element))
+        cell = Cell(None, self._styles.of(element))
         for child in element:
-            if child.tag == S + "v":
+            if child.tag == S + "v" and child.text and element.get("t") == "s":
+                if 0 <= (index := integer(child.text, -1)) < len(self._strings):
+                    cell.value, cell.runs = self._strings[index]
+                else:
+                    self.out.warn("The text of some cells is missing from the file.")
+            elif child.tag == S + "v":
                 cell.value = self._value(child.text, element.get("t", "n"))
             elif child.tag == S + "is":
-                cell.value = rich_text(child)
+                cell.value, cell.runs = self._string(child)
             elif child.tag == S + "f":
                 cell.formula, cell.source = shared.text(child, at).removeprefix("="), element
         return cell
@@ -168,11 +163,6 @@ class Workbook:
     def _value(self, text: str | None, kind: str) -> float | str | None:
         if not text:
             return "" if kind == "str" else None
-        if kind == "s":
-            if 0 <= (index := integer(text, -1)) < len(self._strings):
-                return self._strings[index]
-            self.out.warn("The text of some cells is missing from the file.")
-            return None
         if kind == "b":
             return "TRUE" if is_true(text) else "FALSE"
         try:
@@ -214,17 +204,3 @@ def _translator(text: str, origin: str) -> "Translator":
     from openpyxl.formula.translate import Translator
 
     return Translator(f"={text}", origin)
-
-
-def _read_styles(root: Element | None) -> dict[str, Style]:
-    codes = BUILT_IN | {
-        integer(item.get("numFmtId")): item.get("formatCode", "")[:1000]
-        for item in children(root, f"{S}numFmts/{S}numFmt")
-    }
-    struck = {index for index, font in enumerate(children(root, f"{S}fonts/*")) if _is_struck(font)}
-    return {
-        str(index): Style(
-            codes.get(integer(item.get("numFmtId")), "General"), integer(item.get("fontId")) in struck
-        )
-        for index, item in enumerate(children(root, f"{S}cellXfs/*"))
-    }

@@ -16,13 +16,13 @@ from lab_bench.documents import limits
 from lab_bench.documents.formats.xlsx.cells import (
     Cell,
     Position,
-    S,
     Sheet,
     Workbook,
     address,
     corners,
     position,
 )
+from lab_bench.documents.formats.xlsx.styles import S
 from lab_bench.documents.formats.xlsx.tables import Table, read_tables, with_ranges
 from lab_bench.documents.ooxml import attribute, children, is_true, listing_of
 

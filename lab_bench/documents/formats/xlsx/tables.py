@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from lab_bench.documents.formats.xlsx.cells import Position, S, Workbook, address, corners
+from lab_bench.documents.formats.xlsx.cells import Position, Workbook, address, corners
+from lab_bench.documents.formats.xlsx.styles import S
 from lab_bench.documents.ooxml import integer
 
 _NAME = r"(?:[^\[\]']|'.)*+"
