@@ -50,7 +50,12 @@ def digest(*parts: object) -> str:
 def field_errors(error: ValidationError) -> list[str]:
     """Each fault as "criteria[2].id: what is wrong"."""
     faults = []
-    for fault in error.errors(include_url=False):
+    errors = error.errors(include_url=False)
+    within = {fault["loc"][:depth] for fault in errors for depth in range(len(fault["loc"]))}
+    for fault in errors:
+        # pydantic counts only the valid items of a list.
+        if fault["type"] == "too_short" and fault["loc"] in within:
+            continue
         path = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in fault["loc"])
         message = fault["msg"].removeprefix("Value error, ")
         faults.append(f"{path.lstrip('.')}: {message}" if path else message)

@@ -8,7 +8,9 @@ from pathlib import Path
 from inspect_ai._util.module import load_module
 from inspect_ai._util.registry import registry_lookup
 from inspect_ai.agent import Agent, sandbox_agent_bridge
-from inspect_ai.model import ChatMessageAssistant, get_model
+from inspect_ai.event import ModelEvent
+from inspect_ai.log import transcript
+from inspect_ai.model import ChatMessage, ChatMessageAssistant, get_model
 from inspect_ai.util import OutputLimitExceededError, SandboxTimeoutError, turn_limit
 
 from lab_bench.agent.loop import Job
@@ -48,10 +50,15 @@ def inspect_agent(name: str) -> Worker:
     async def work(job: Job) -> Ending:
         desk = job.desk()
         agent = factory(tools=[tool.as_tool() for tool in desk.tools()]) if takes_tools else factory()
+        turns, opening = turn_limit(job.settings.max_turns), len(job.state.messages)
+        # The agent's own loop knows nothing of `finish`, so it is stopped at its next call of a model.
+        desk.on_end = lambda: setattr(turns, "limit", int(turns.usage))
         try:
-            with turn_limit(job.settings.max_turns):
+            with turns:
                 state = await agent(job.state)
         except Exception:
+            if len(job.state.messages) == opening:
+                job.state.messages = _last_conversation() or job.state.messages
             # Nothing after `finish` counts, not even running into a limit.
             if desk.ending:
                 return desk.ending
@@ -64,6 +71,14 @@ def inspect_agent(name: str) -> Worker:
         return await left_in_workspace(job, state.output.completion)
 
     return work
+
+
+def _last_conversation() -> list[ChatMessage]:
+    """What the model last saw and said, for an agent that worked on a copy of its state and never returned it."""
+    for event in reversed(transcript().events):
+        if isinstance(event, ModelEvent) and not event.output.empty and not event.error:
+            return [*event.input, event.output.message]
+    return []
 
 
 def command_agent(command: str) -> Worker:

@@ -44,6 +44,7 @@ class Desk:
     def __init__(self, deliverables: Sequence[str], command_seconds: int, *, vision: bool) -> None:
         self._deliverables, self._seconds, self._vision = deliverables, command_seconds, vision
         self.ending: Ending | None = None
+        self.on_end: Callable[[], None] = lambda: None
 
     def tools(self) -> list[ToolDef]:
         async def code_exec(cmd: str) -> str:
@@ -83,6 +84,7 @@ class Desk:
             """
             self._require_open()
             self.ending = Ending("submitted", summary, await hand_in(paths, self._deliverables))
+            self.on_end()
             return "Submitted."
 
         async def abandon(reason: str) -> str:
@@ -93,6 +95,7 @@ class Desk:
             """
             self._require_open()
             self.ending = Ending("abandoned", reason)
+            self.on_end()
             return "Abandoned."
 
         tools: list[Callable[..., object]] = [

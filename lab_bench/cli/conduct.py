@@ -22,6 +22,7 @@ from lab_bench.running.contestant import Contestant
 from lab_bench.running.estimate import Estimate, estimate
 from lab_bench.running.options import Options, Setup, set_up
 from lab_bench.running.runner import Entrant, execute, open_ledgers, resolve_out
+from lab_bench.taskset.sources import source_gaps
 
 _REASONS_SHOWN = 8
 
@@ -38,7 +39,8 @@ def options_of(given: Mapping[str, Any]) -> Options:
     )
 
 
-def start(given: Mapping[str, Any]) -> tuple[Setup, Budget]:
+def start(given: Mapping[str, Any], *, agents: bool = False) -> tuple[Setup, Budget]:
+    """`agents` says that the command makes attempts, and doesn't only grade them."""
     setup = set_up(options_of(given), keys=not given.get("dry_run"))
     budget = Budget(setup.prices, given.get("max_cost"))
     budget.require_prices(
@@ -47,6 +49,8 @@ def start(given: Mapping[str, Any]) -> tuple[Setup, Budget]:
     for task in setup.tasks:
         if task.left_out:
             warn(f"{task.id}: leaving out the unscorable {', '.join(task.left_out)}.")
+    for gap in source_gaps(setup.tasks, refuse=agents and not given.get("dry_run")):
+        warn(gap)
     return setup, budget
 
 
@@ -81,6 +85,8 @@ def conduct(
             f"  {reason} ({where[0]}{f' and {len(where) - 1} more' if len(where) > 1 else ''})"
             for reason, where in list(ended.faults.items())[:_REASONS_SHOWN]
         ]
+        if ended.unfinished and contestant is None:
+            resume = "Grading can't finish an agent's attempt. Resume that run with `lab-bench run` and its own --out."
         warn("\n".join(["The run is incomplete:", *lines, resume]))
         raise typer.Exit(1)
 

@@ -60,7 +60,7 @@ def run(
     from lab_bench.running.contestant import Contestant
     from lab_bench.running.models import model_entrants
 
-    setup, budget = start(given)
+    setup, budget = start(given, agents=True)
     contestant = Contestant.of(**{key: given[key] for key in Contestant.model_fields})
     entrants = model_entrants(
         setup,

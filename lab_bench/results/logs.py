@@ -70,29 +70,38 @@ def score_of(result: Result) -> Score:
 
 
 @dataclass(frozen=True)
-class LoggedAttempt:
-    """A scored sample. Its contents are read on demand: a report's logs don't fit in memory."""
+class LoggedSample:
+    """Its contents are read on demand: a report's logs don't fit in memory."""
 
     log: str
     task: str
     epoch: int
+
+    def store(self) -> dict[str, Any]:
+        with _reading(self.log):
+            return _field(self.log, self.task, self.epoch, "store")
+
+    def sample(self, without: set[str]) -> EvalSample:
+        with _reading(self.log):
+            return read_eval_log_sample(self.log, self.task, self.epoch, exclude_fields=without)
+
+    def submission(self) -> Submission | None:
+        stored = self.store().get(SUBMISSION_KEY)
+        return Submission.model_validate(stored) if stored else None
+
+
+@dataclass(frozen=True)
+class LoggedAttempt(LoggedSample):
+    """A scored sample."""
+
     stub: Stub
 
     def result(self) -> Result:
         with _reading(self.log):
             return Result.model_validate(_score_metadata(self.log, self.task, self.epoch)["result"])
 
-    def store(self) -> dict[str, Any]:
-        with _reading(self.log):
-            return _field(self.log, self.task, self.epoch, "store")
-
     def submission(self) -> Submission:
-        stored = self.store().get(SUBMISSION_KEY)
-        return Submission.model_validate(stored) if stored else Submission(attempt=self.result().attempt)
-
-    def sample(self, without: set[str]) -> EvalSample:
-        with _reading(self.log):
-            return read_eval_log_sample(self.log, self.task, self.epoch, exclude_fields=without)
+        return super().submission() or Submission(attempt=self.result().attempt)
 
 
 def _field(log: str, task: str, epoch: int, name: str) -> dict[str, Any]:
@@ -120,6 +129,8 @@ class Log:
     info: RunInfo
     epochs: int
     attempts: tuple[LoggedAttempt, ...]
+    unscored: tuple[LoggedSample, ...] = ()
+    """Samples that were cancelled, or run with `--no-score`. They may hold finished work and graders' replies."""
 
 
 def read_logs(run: str | Path) -> list[Log]:
@@ -154,11 +165,14 @@ def _read_log(location: str) -> Log | None:
         if stored["format_version"] != 1:
             raise InputError(f"{location}: written by a later lab-bench. Upgrade to read it.")
         info = RunInfo.model_validate(stored)
-        attempts = tuple(
-            _logged(location, str(sample.id), sample.epoch, score.metadata.get("summary"))
-            for sample in read_eval_log_sample_summaries(location)
-            if (score := (sample.scores or {}).get(SCORER)) and score.metadata
-        )
+        attempts, unscored = [], []
+        for sample in read_eval_log_sample_summaries(location):
+            if (score := (sample.scores or {}).get(SCORER)) and score.metadata:
+                attempts.append(
+                    _logged(location, str(sample.id), sample.epoch, score.metadata.get("summary"))
+                )
+            elif sample.completed:
+                unscored.append(LoggedSample(location, str(sample.id), sample.epoch))
     # `inspect score` replaces the grades and leaves the header's metadata as it was.
     graders = attempts[0].result().grade.graders if attempts else info.graders
     subject = info.subject if info.run_id else _subject(info.subject, header)
@@ -168,7 +182,7 @@ def _read_log(location: str) -> Log | None:
         chosen = set(header.eval.dataset.sample_ids or ())
         info = info.model_copy(update={"tasks": tuple(task for task in info.tasks if task.id in chosen)})
     run = (location.rpartition("/")[0], info.run_id or header.eval.task_id)
-    return Log(location, run, info, header.eval.config.epochs or 1, attempts)
+    return Log(location, run, info, header.eval.config.epochs or 1, tuple(attempts), tuple(unscored))
 
 
 def _logged(location: str, task: str, epoch: int, summary: object) -> LoggedAttempt:

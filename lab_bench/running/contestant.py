@@ -41,7 +41,7 @@ class Contestant(Typed):
         built_in: dict[str, Worker] = {"lab": lab_agent, "closed-book": closed_book}
         return built_in.get(self.agent) or inspect_agent(self.agent)
 
-    def subject(self, setup: Setup) -> Subject:
+    def subject(self, setup: Setup, *, pull: bool = True) -> Subject:
         """Without the model. A changed file or image is another agent, whose attempts must be made afresh."""
         settings: dict[str, JsonValue] = setup.bench.profile.agent.changed()
         if (file := agent_file(self.agent)) and file.is_file():
@@ -49,6 +49,8 @@ class Contestant(Typed):
         if self.image:
             settings["image"] = self.image
         if self.image and self.sandbox in ("lab-docker", "docker"):
+            if pull:
+                ensure_image(self.image)
             settings["image"] = f"{self.image} {image_id(self.image)}"
         return Subject(name=self.name, agent=self.command or self.agent, settings=settings)
 

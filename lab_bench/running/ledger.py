@@ -14,7 +14,7 @@ from platformdirs import user_state_path
 from lab_bench.agent.submission import Submission
 from lab_bench.grading.session import Answer
 from lab_bench.records import Record, digest
-from lab_bench.results.logs import ANSWERS_KEY, SUBMISSION_KEY, Log, LoggedAttempt
+from lab_bench.results.logs import ANSWERS_KEY, SUBMISSION_KEY, Log, LoggedAttempt, LoggedSample
 from lab_bench.results.model import Price, Ruling, Subject
 from lab_bench.taskset import LabTask
 
@@ -36,13 +36,16 @@ class Earlier(Record):
     prices: dict[str, Price] = {}
 
 
-def saved_in(logged: LoggedAttempt) -> Saved:
+def saved_in(logged: LoggedSample) -> Saved | None:
+    """The sample's attempt, if it was finished."""
+    if isinstance(logged, LoggedAttempt) and not logged.stub.finished:
+        return None
     sample = resolve_sample_attachments(logged.sample(without={"events", "events_data", "timelines"}))
     stored = sample.store.get(SUBMISSION_KEY)
-    return Saved(
-        submission=Submission.model_validate(stored) if stored else logged.submission(),
-        messages=sample.messages,
-    )
+    submission = Submission.model_validate(stored) if stored else logged.submission()
+    if submission is None or submission.attempt.outcome == "incomplete":
+        return None
+    return Saved(submission=submission, messages=sample.messages)
 
 
 def journal_dir(out: str) -> Path:
@@ -59,12 +62,13 @@ class Ledger:
     def __init__(self, out: str, subject: Subject, logs: Sequence[Log]) -> None:
         self._folder = journal_dir(out)
         self._subject = subject
-        self._slots: dict[tuple[str, int], list[LoggedAttempt]] = defaultdict(list)
+        self._slots: dict[tuple[str, int], list[LoggedSample]] = defaultdict(list)
         self._grades: dict[str, list[LoggedAttempt]] = defaultdict(list)
         self._logs: dict[str, Sequence[LoggedAttempt]] = {}
+        self._unscored: dict[str, list[LoggedSample]] = defaultdict(list)
         for log in logs:
-            for logged in log.attempts:
-                if log.info.subject == subject:
+            if log.info.subject == subject:
+                for logged in (*log.unscored, *log.attempts):
                     self._slots[logged.task, logged.epoch].append(logged)
         self.learn_from(logs)
 
@@ -74,13 +78,15 @@ class Ledger:
             self._logs[log.location] = log.attempts
             for logged in log.attempts:
                 self._grades[logged.stub.attempt_id].append(logged)
+            for sample in log.unscored:
+                self._unscored[sample.task].append(sample)
 
     def attempt(self, task: LabTask, epoch: int) -> Saved | None:
         """The finished attempt at this task, if the agent's inputs are still the same."""
         journalled = (
             Saved.model_validate(line["attempt"]) for line in self._lines(task.id, epoch) if "attempt" in line
         )
-        logged = (saved_in(each) for each in reversed(self._slots[task.id, epoch]) if each.stub.finished)
+        logged = filter(None, map(saved_in, reversed(self._slots[task.id, epoch])))
         for source in (journalled, logged):
             for saved in source:
                 if saved.submission.attempt.inputs_fingerprint == task.inputs_fingerprint:
@@ -91,7 +97,8 @@ class Ledger:
         answers: dict[str, Any] = {}
         rulings: list[Ruling] = []
         prices: dict[str, Price] = {}
-        grades = dict.fromkeys([*self._slots[task.id, epoch], *self._grades[attempt_id]])
+        scored = [each for each in self._slots[task.id, epoch] if isinstance(each, LoggedAttempt)]
+        grades = dict.fromkeys([*scored, *self._grades[attempt_id]])
         for logged in grades:
             result = logged.result()
             rulings += [ruling for ruling in result.rulings if ruling not in rulings]
@@ -105,6 +112,13 @@ class Ledger:
             for each in self._logs[logged.log]
             if each.task in task.matter_tasks and each.epoch == logged.epoch
         ]
+        # A cancelled sample's replies serve only the attempt that it held: repeats are graded independently.
+        for name in names:
+            for sample in self._unscored[name]:
+                store = sample.store()
+                held = store.get(SUBMISSION_KEY, {}).get("attempt", {}).get("id")
+                if held == attempt_id or (name != task.id and sample.epoch == epoch):
+                    answers |= store.get(ANSWERS_KEY, {})
         for logged in dict.fromkeys([*linked, *grades]):
             answers |= logged.store().get(ANSWERS_KEY, {})
         for name in names:

@@ -49,7 +49,7 @@ def model_entrants(
     ]
     budget.require_prices(named)
 
-    worker, base = contestant.worker(), contestant.subject(setup)
+    worker, base = contestant.worker(), contestant.subject(setup, pull=keys)
     if not named:
         return [Entrant(RowRun(setup, base, budget, worker=worker, repeats=repeats))]
     entrants = []

@@ -87,6 +87,20 @@ class Outside:
         return Submission(attempt=attempt, files=files)
 
 
+def holds_deliverables(root: Path, tasks: Sequence[LabTask]) -> bool:
+    """Whether a folder has work for the tasks, whatever logs lie beside it."""
+    if not root.is_dir():
+        return False
+    if any((folder := _descend(root, task.id)) and _candidates(folder, task)[0] for task in tasks):
+        return True
+    return len(tasks) == 1 and bool(named(tasks[0]) and _candidates(root, tasks[0])[0])
+
+
+def named(task: LabTask) -> tuple[str, ...]:
+    """The names that the task's files must have. With none, every file counts."""
+    return () if task.spec.closed_book else task.spec.deliverables
+
+
 def _descend(root: Path, task_id: str) -> Path | None:
     """The task's folder, whatever the letter case or accents' form that a file system gave it."""
     folder = root
@@ -103,7 +117,7 @@ def _descend(root: Path, task_id: str) -> Path | None:
 
 
 def _candidates(folder: Path, task: LabTask) -> tuple[dict[str, Path], tuple[NearMiss, ...]]:
-    expected = () if task.spec.closed_book else task.spec.deliverables
+    expected = named(task)
     output = folder / "output"
     base = output if output.is_dir() and (_files(output) or not _files(folder, deep=False)) else folder
     found = _files(base, deep=bool(expected) or base == output)

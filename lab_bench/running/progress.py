@@ -3,6 +3,7 @@
 import threading
 from collections import defaultdict
 from collections.abc import Sequence
+from textwrap import shorten
 from types import TracebackType
 
 from rich.console import Console
@@ -13,6 +14,7 @@ from lab_bench.results.points import faults
 from lab_bench.running.row import RowRun
 
 _QUIET_SECONDS = 20
+_MISSES_SHOWN = 3
 
 
 class Progress:
@@ -22,6 +24,7 @@ class Progress:
         self._runs, self._budget = runs, runs[0].budget
         self._total = sum(len(run.by_id) * run.repeats for run in runs)
         self._graded = 0
+        self.unfinished = False
         self._faults: dict[str, list[str]] = defaultdict(list)
         self._console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
         self._stop = threading.Event()
@@ -45,6 +48,7 @@ class Progress:
 
     def _on_result(self, run: RowRun, result: Result) -> None:
         self._graded += 1
+        self.unfinished |= result.attempt.outcome == "incomplete"
         for reason in faults(result):
             self.fault(reason, result.task.id)
         counts = tally(result)
@@ -52,6 +56,10 @@ class Progress:
         if said == "submitted":
             failed = ", ".join(map(str, counts.failed))
             said = f"criteria failed {failed} of {counts.criteria}; material flags {counts.material}"
+        elif said != "incomplete" and result.grade.detail and not result.attempt.near_misses:
+            said += f". {shorten(result.grade.detail, 200)}"
+        for miss in result.attempt.near_misses[:_MISSES_SHOWN]:
+            said += f"; {miss.found} is not {miss.expected}"
         self._say(f"{run.subject.label}  {result.task.id}: {said}")
 
     def _beat(self) -> None:

@@ -1,20 +1,26 @@
 """The rows of `lab-bench grade`: a folder of deliverables, or the rows of an earlier run."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from pydantic import JsonValue
+
 from lab_bench.errors import InputError
-from lab_bench.results.logs import Log, read_logs
+from lab_bench.records import digest
+from lab_bench.results.logs import Log, LoggedAttempt, LoggedSample, read_logs
 from lab_bench.results.model import Subject
 from lab_bench.results.rows import Row, rows_of
 from lab_bench.running.budget import Budget
 from lab_bench.running.ledger import Saved, saved_in
 from lab_bench.running.options import Setup
-from lab_bench.running.outside import Outside
+from lab_bench.running.outside import Outside, holds_deliverables, named
 from lab_bench.running.row import RowRun, incomplete
 from lab_bench.running.runner import Entrant, resolve_out
 from lab_bench.taskset import LabTask
+
+_NO_ATTEMPT = "The run holds no attempt at this task."
 
 
 def graded_entrants(
@@ -24,8 +30,12 @@ def graded_entrants(
     if "://" not in source and not Path(source).exists():
         raise InputError(f"{source}: no such file or folder. Give a folder of deliverables, or a run.")
     logs = read_logs(source)
-    if not logs:
-        return [_outside(setup, Path(source), budget, name, warn)]
+    if not logs or ("://" not in source and holds_deliverables(Path(source), setup.planned)):
+        if any(log.location.rpartition("/")[0] != out for log in logs):
+            warn(
+                f"{source} holds runs too, but its files are graded. To grade a run again, give its own folder."
+            )
+        return [_outside(setup, Path(source), out, budget, name, warn)]
     if f"{out}/".startswith(f"{source}/") or any(log.location.rpartition("/")[0] == out for log in logs):
         raise InputError(f"{out}: --out must lie outside the run that is graded, which is left as it is.")
     # A run that was graded several times over holds each row once for each grading.
@@ -38,17 +48,24 @@ def graded_entrants(
 
 
 def _outside(
-    setup: Setup, root: Path, budget: Budget, name: str | None, warn: Callable[[str], None]
+    setup: Setup, root: Path, out: str, budget: Budget, name: str | None, warn: Callable[[str], None]
 ) -> Entrant:
     if not root.is_dir():
         raise InputError(f"{root}: neither a lab-bench log nor a folder of deliverables.")
     outside = Outside(root, setup.planned)
+    for task in setup.planned:
+        if (folder := outside.folders.get(task.id)) and not named(task) and Path(out).is_relative_to(folder):
+            raise InputError(
+                f"{out}: --out must lie outside {folder}, where every file counts as a deliverable."
+            )
     if missing := [task.id for task in setup.tasks if task.id not in outside.folders]:
         warn(
             f"{root} has no folder for {_some(missing)}. Each scores zero, as no deliverable. "
             "To grade only some tasks, select them with --id, --area or --tag."
         )
-    subject = Subject(name=name or root.name, model=outside.model, agent="outside")
+    # Only a name that the user gave says that two folders hold the same agent's work.
+    settings: dict[str, JsonValue] = {} if name else {"folder": digest(str(root))[:8]}
+    subject = Subject(name=name or root.name, model=outside.model, agent="outside", settings=settings)
     return Entrant(
         RowRun(setup, subject, budget, supply=lambda task, _: Saved(submission=outside.submission(task)))
     )
@@ -68,14 +85,12 @@ def _again(setup: Setup, row: Row, logs: list[Log], budget: Budget, name: str | 
     )
     if not setup.tasks:
         raise InputError(f"Shard {setup.options.shard} has none of the run's tasks. Use fewer shards.")
-    entries = {(entry.task.id, entry.repeat): entry.logged for entry in row.entries if entry.logged}
     tasks = {task.id: task for task in setup.tasks}
+    entries = _samples(row, logs)
     changed = {
         logged.task
         for logged in entries.values()
-        if (task := tasks.get(logged.task))
-        and logged.stub.task_fingerprint != task.fingerprint
-        and logged.result().attempt.inputs_fingerprint not in (None, task.inputs_fingerprint)
+        if logged.task in tasks and _stale(logged, tasks[logged.task])
     }
     if changed:
         raise InputError(
@@ -85,15 +100,42 @@ def _again(setup: Setup, row: Row, logs: list[Log], budget: Budget, name: str | 
 
     def supply(task: LabTask, repeat: int) -> Saved:
         logged = entries.get((task.id, repeat))
-        return (
-            saved_in(logged)
-            if logged
-            else Saved(submission=incomplete("The run holds no attempt at this task."))
-        )
+        if logged and (saved := saved_in(logged)):
+            return saved
+        return Saved(submission=(logged and logged.submission()) or incomplete(_NO_ATTEMPT))
 
     subject = row.subject.model_copy(update={"name": name}) if name else row.subject
     repeats = max(entry.repeat for entry in row.entries if entry.task.id in tasks)
     return Entrant(RowRun(setup, subject, budget, supply=supply, repeats=repeats), origin=logs)
+
+
+def _samples(row: Row, logs: list[Log]) -> dict[tuple[str, int], LoggedSample]:
+    """By task and repeat. Finished work that was never scored takes the place of a missing or cut attempt."""
+    scored = [entry.logged for entry in row.entries if entry.logged]
+    seen = {logged.stub.attempt_id for logged in scored}
+    spare: dict[str, list[LoggedSample]] = defaultdict(list)
+    for sample in (sample for log in logs if log.location in row.logs for sample in log.unscored):
+        attempt = submission.attempt if (submission := sample.submission()) else None
+        if attempt and attempt.outcome != "incomplete" and attempt.id not in seen:
+            seen.add(attempt.id)
+            spare[sample.task].append(sample)
+    samples: dict[tuple[str, int], LoggedSample] = {}
+    for entry in row.entries:
+        wanting = not (entry.logged and entry.logged.stub.finished)
+        if found := spare[entry.task.id].pop(0) if wanting and spare[entry.task.id] else entry.logged:
+            samples[entry.task.id, entry.repeat] = found
+    return samples
+
+
+def _stale(logged: LoggedSample, task: LabTask) -> bool:
+    """Whether the agent had other inputs than the task now has."""
+    if isinstance(logged, LoggedAttempt) and logged.stub.task_fingerprint == task.fingerprint:
+        return False
+    submission = logged.submission()
+    return submission is not None and submission.attempt.inputs_fingerprint not in (
+        None,
+        task.inputs_fingerprint,
+    )
 
 
 def _some(ids: list[str]) -> str:

@@ -75,12 +75,17 @@ class RowRun:
         return self.ledger.earlier(task, epoch, submission.attempt.id) if self.ledger else Earlier()
 
     async def grade(
-        self, task: LabTask, epoch: int, submission: Submission, known: dict[str, Answer]
-    ) -> tuple[Result, dict[str, Answer]]:
-        """The result, and the graders' answers behind it."""
+        self, task: LabTask, epoch: int, submission: Submission, answers: dict[str, Answer]
+    ) -> Result:
+        """`answers` holds those to reuse and gains each new one at once. It ends with those behind the result."""
         earlier = await off_loop(partial(self.earlier, task, epoch, submission))
-        save = partial(self.ledger.save_answer, task.id, epoch) if self.ledger else None
-        session = Session(known | earlier.answers, save, self.budget)
+
+        def save(key: str, answer: Answer) -> None:
+            answers[key] = answer
+            if self.ledger:
+                self.ledger.save_answer(task.id, epoch, key, answer)
+
+        session = Session(answers | earlier.answers, save, self.budget)
         grade = await self._grading.grade(task, submission, session, epoch)
         calls = (*(submission.attempt.calls or ()), *grade.calls)
         result = Result(
@@ -92,8 +97,10 @@ class RowRun:
         )
         if self.on_result:
             self.on_result(self, result)
+        answers.clear()
         # A grade that a fault cut short may not have come to answers that the next one will need.
-        return result, (earlier.answers if grade.outcome == "incomplete" else {}) | session.answers
+        answers |= (earlier.answers if grade.outcome == "incomplete" else {}) | session.answers
+        return result
 
     def _prices(self, calls: Sequence[Call], earlier: Earlier) -> dict[str, Price]:
         """What was paid for earlier keeps its price, unless the user now gives prices."""

@@ -41,6 +41,8 @@ class Ended:
     """Each reason for a missing grade, with the attempts that it struck."""
 
     interrupted: bool = False
+    unfinished: bool = False
+    """An attempt itself is missing or was cut short, which grading alone can't mend."""
 
 
 def resolve_out(out: str) -> str:
@@ -100,7 +102,7 @@ def execute(entrants: Sequence[Entrant], out: str, contestant: Contestant | None
                 attempt for read in read_logs(log.location) for attempt in read.attempts
             )
     cancelled = len(written) < len(waiting) or any(log.status in ("cancelled", "started") for log in written)
-    return Ended(progress.unresolved(), interrupted=cancelled)
+    return Ended(progress.unresolved(), interrupted=cancelled, unfinished=progress.unfinished)
 
 
 def _sandbox(entrants: Sequence[Entrant], contestant: Contestant | None) -> SandboxEnvironmentSpec | None:

@@ -1,5 +1,6 @@
 """Inspect's scorer and metrics."""
 
+import logging
 import math
 from contextlib import suppress
 from typing import Any
@@ -18,12 +19,18 @@ from lab_bench.calls import describe_fault
 from lab_bench.results.logs import ANSWERS_KEY, SCORER, SUBMISSION_KEY, Stub, score_of
 from lab_bench.results.metrics import METRICS, RATES, metrics, tasks_incomplete
 from lab_bench.results.model import Subject
+from lab_bench.results.points import faults
 from lab_bench.running.budget import Budget
 from lab_bench.running.ledger import Earlier
 from lab_bench.running.options import Options, set_up
 from lab_bench.running.row import RowRun
 from lab_bench.running.solver import INTERRUPTED, job_for, keep
 from lab_bench.sandbox import SandboxFault, release_sandbox
+
+_MEND = (
+    "A task is incomplete, and eval-set and eval-retry won't repeat it. To make only the missing calls, "
+    "give the same options to `lab-bench run`, with the log folder as --out."
+)
 
 
 @metric(scores="unreduced")
@@ -48,6 +55,7 @@ def lab_metrics() -> Metric:
 class LabScorer:
     def __init__(self, options: Options) -> None:
         self._options = options
+        self._warned = False
         self.run: RowRun | None = None
         """Set by the task. Under `inspect score` there is none, and it is made from the options."""
 
@@ -60,11 +68,17 @@ class LabScorer:
         # A sample may have no sandbox, and one that can't be removed now is tried again at the sample's end.
         with suppress(ProcessLookupError, SandboxFault):
             await release_sandbox()
-        known = Earlier.model_validate({"answers": state.store.get(ANSWERS_KEY, {})}).answers
-        result, answers = await self.run.grade(
-            self.run.by_id[str(state.sample_id)], state.epoch, submission, known
-        )
-        state.store.set(ANSWERS_KEY, {key: answer.model_dump(mode="json") for key, answer in answers.items()})
+        answers = Earlier.model_validate({"answers": state.store.get(ANSWERS_KEY, {})}).answers
+        try:
+            result = await self.run.grade(
+                self.run.by_id[str(state.sample_id)], state.epoch, submission, answers
+            )
+        finally:
+            # Also after Ctrl-C: under `inspect eval` there is no journal to hold them.
+            state.store.set(ANSWERS_KEY, {key: each.model_dump(mode="json") for key, each in answers.items()})
+        if self.run.ledger is None and faults(result) and not self._warned:
+            self._warned = True
+            logging.getLogger(__name__).warning(_MEND)
         return score_of(result)
 
 

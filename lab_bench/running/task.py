@@ -25,6 +25,7 @@ from lab_bench.running.row import RowRun
 from lab_bench.running.scorer import LabScorer, lab_scorer
 from lab_bench.running.solver import attempt, prepare
 from lab_bench.taskset import LabTask
+from lab_bench.taskset.sources import source_gaps
 
 AGENT_RETRIES = 6
 """How often the agent's request is sent again. Inspect's default is to wait out an outage for ever."""
@@ -64,9 +65,14 @@ def lab(
             **{key: given[key] for key in ("name", "agent", "command", "image", "sandbox")}
         )
         run = RowRun(setup, contestant.subject(setup), Budget(setup.prices), worker=contestant.worker())
+        notices = source_gaps(setup.tasks, refuse=True)
+        if tasks is None:
+            notices.append("No -T tasks=DIR was given, so the starter tasks are run.")
         if setup.bench.graders.offline:
             # Inspect's terminal shows neither a task's display name nor its description.
-            logging.getLogger(__name__).warning(OFFLINE_NOTICE)
+            notices.append(OFFLINE_NOTICE)
+        for notice in notices:
+            logging.getLogger(__name__).warning(notice)
         needed = any(map(run.needs_sandbox, setup.tasks))
         return build_task(run, contestant.ready_sandbox() if needed else None)
     except InputError as error:

@@ -55,10 +55,13 @@ def ensure_image(image: str | None = None) -> str:
     return name
 
 
-def image_id(name: str) -> str:
-    """The short id, which changes when the name is given to another build."""
-    ensure_image(name)
+def image_id(name: str) -> str | None:
+    """The short id, which changes when the name is given to another build. None if there is no such image here."""
+    if engine_problem():
+        return None
     with closing(connect()) as api:
+        if not _present(api, name):
+            return None
         whole: str = api.inspect_image(name)["Id"]  # type: ignore[no-untyped-call]
     return whole.partition(":")[2][:12]
 

@@ -20,6 +20,31 @@ def test_an_inspect_agent_that_takes_tools_submits_through_finish(server, attemp
     graded, _ = attempt(args={"agent": f"{EXAMPLES}/agents.py@careful_reader"})
     assert "Read every document before you write" in server.requests[0].text
     assert ([file.text for file in graded.grade.deliverables], tally(graded).failed) == ([MEMO], (0,))
+    assert (graded.attempt.turns, len(server.requests)) == (2, 2)
+
+
+def test_an_agent_that_works_on_a_copy_of_its_state_keeps_its_transcript(server, attempt, tmp_path):
+    (tmp_path / "copying.py").write_text(
+        "from inspect_ai.agent import agent, react, run\n"
+        "@agent\n"
+        "def copying(tools):\n"
+        "    async def execute(state):\n"
+        "        return await run(react(tools=tools), state.messages)\n"
+        "    return execute\n"
+    )
+    long = MEMO * 20
+    server.respond = Cast([writes(text=long), call("code_exec", cmd="cat memo.md"), finishes()])
+    graded, sample = attempt(args={"agent": f"{tmp_path}/copying.py@copying"})
+    steps = [step["text"] for step in sample.store["lab_bench:submission"]["transcript"]]
+    assert (graded.grade.outcome, len(server.requests)) == ("submitted", 3)
+    assert (long in steps[0], steps[3], steps[4].split()[0]) == (True, long, "finish:")
+
+
+def test_a_dry_run_pulls_no_image(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("lab_bench.sandbox.image._pull", lambda *_: pytest.fail("an image was pulled"))
+    tasks = write_task(tmp_path / "tasks")
+    ran = cli("run", tasks, "--image", "absent-agent", "--command", "true", *OFFLINE, "--dry-run")
+    assert (ran.status, "Agent attempts still to make: 1" in ran.out) == (0, True)
 
 
 def test_an_agent_from_inspects_registry_submits_what_it_leaves_in_the_workspace(server, attempt):

@@ -59,6 +59,13 @@ def test_a_bad_profile_names_its_file_and_fault(tmp_path, content, named):
         load_profile(tmp_path / "firm.yaml")
 
 
+def test_a_bad_judge_is_one_fault(tmp_path):
+    (tmp_path / "p.yaml").write_text("judges: [{model: a/b, config: {max_token: 9}}]")
+    with pytest.raises(InputError) as refused:
+        load_profile(tmp_path / "p.yaml")
+    assert str(refused.value).endswith("judges[0]: config: Inspect has no generation option 'max_token'")
+
+
 def test_the_order_of_judges_does_not_make_another_panel(server):
     judges = ["openai/gpt-6-sol", "anthropic/claude-opus-5-5"]
     first, second = (seat(Options.of(judges=each))[0].graders for each in (judges, ",".join(judges[::-1])))

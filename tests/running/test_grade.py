@@ -75,6 +75,7 @@ def test_a_near_miss_and_a_missing_folder_score_zero_and_are_named(server, cli, 
     assert [each.grade.outcome for each in graded] == ["submitted", "no_deliverable", "no_deliverable"]
     assert (graded[1].attempt.near_misses[0].found, ran.status) == ("Memo.md", 0)
     assert "no folder for the task tax/c" in ran.err
+    assert "leases/b: no deliverable; Memo.md is not memo.md" in ran.err
 
 
 @pytest.mark.parametrize(
@@ -96,6 +97,51 @@ def test_a_changed_deliverable_is_graded_afresh_and_replaces_its_old_grade(serve
     server.requests, server.respond = [], Cast(fails=lambda request, name: True)
     cli("grade", tasks, work, *GRADERS, "--out", "run")
     assert (len(server.requests), leaderboard("run")[0]["gated_all_pass"]) == (13, 2 / 3)
+
+
+@pytest.mark.parametrize("first", ["work", "work/results/one"])
+@pytest.mark.parametrize("folder", ["leases/renewal", ""])
+def test_logs_among_the_deliverables_never_stand_in_for_them(cli, tmp_path, first, folder):
+    write_task(tmp_path / "tasks", criteria=[criterion("rent", check={"amount": "$240,000"})])
+    write_work(tmp_path / "work", folder, {"memo.md": "The rent is not known."})
+    for _ in range(2):
+        ran = cli("grade", "tasks", "work", "--profile", "offline", "--out", first)
+        assert (ran.status, leaderboard(first)[0]["all_pass"], "holds runs too" in ran.err) == (0, 0, False)
+    write_work(tmp_path / "work", folder)
+    ran = cli("grade", "tasks", "work", "--profile", "offline", "--out", "two")
+    assert (leaderboard("two")[0]["all_pass"], "holds runs too" in ran.err) == (1, True)
+
+
+def test_logs_may_not_go_where_every_file_is_a_deliverable(server, cli, tmp_path):
+    write_task(tmp_path / "tasks", deliverables=[])
+    ran = cli("grade", "tasks", write_work(tmp_path / "work", ""), *GRADERS, "--out", "work/run")
+    assert (ran.status, "every file counts as a deliverable" in ran.err, server.requests) == (2, True, [])
+
+
+@pytest.mark.parametrize(("name", "passes"), [((), [0, 1]), (("--name", "ours"), [0.5])])
+def test_folders_that_share_a_name_are_one_row_only_if_the_user_says_so(cli, tmp_path, name, passes):
+    write_task(tmp_path / "tasks", criteria=[criterion("rent", check={"amount": "$240,000"})])
+    for version, text in (("v1", "The rent is not known."), ("v2", MEMO)):
+        work = write_work(tmp_path / version / "output", files={"memo.md": text})
+        cli("grade", "tasks", work, "--profile", "offline", *name, "--out", f"runs/{version}")
+    cli("report", "runs/v1", "runs/v2", "--out", "both/report")
+    assert sorted(row["all_pass"] for row in leaderboard("both")) == passes
+
+
+def test_sources_that_cannot_be_read_are_named_before_any_call(server, cli, tmp_path):
+    torn = {"lease.docx": b"PK\x03\x04 torn"}
+    write_task(tmp_path / "some", documents=torn | {"note.txt": MEMO})
+    ran = cli("grade", "some", write_work(tmp_path / "work"), *GRADERS)
+    assert ran.status == 0
+    assert ran.err.startswith(
+        "lab-bench: The auditor won't see these sources:\n  leases/renewal: lease.docx: "
+    )
+
+    write_task(tmp_path / "none", documents=torn)
+    server.requests.clear()
+    ran = cli("run", "none", "--model", AGENT, "--sandbox", "local", *GRADERS)
+    assert (ran.status, server.requests) == (2, [])
+    assert "No source of leases/renewal can be read" in ran.err
 
 
 def test_a_run_is_graded_again_without_its_agents_key_and_is_left_alone(
