@@ -60,9 +60,12 @@ class _Reading:
                 )
         return result
 
-    def incomplete(self) -> set[str]:
+    def unjudged(self) -> set[str]:
         consistency = aggregate.consistency_of(self.figures)
-        unjudged = {m.name for m in consistency.matters if m.status == "open"} if consistency else set()
+        return {m.name for m in consistency.matters if m.status == "open"} if consistency else set()
+
+    def incomplete(self) -> set[str]:
+        unjudged = self.unjudged()
         return {a.task for a in self.figures if a.faults or a.tally.incomplete or a.matter in unjudged}
 
     def version(self) -> Version:
@@ -127,6 +130,10 @@ def _notes(
         notes.append(
             f"Grades are missing on {counted(len(incomplete), 'task')}: {listed(incomplete)}. "
             "Resume the run to finish them. The verdict may change."
+        )
+    if matters := sorted(old.unjudged() | now.unjudged()):
+        notes.append(
+            f"The consistency of {listed(matters)} is judged only when one command selects all of its tasks."
         )
     if decision.points.direction != "unclear" and not decision.carries_over:
         notes.append("The change in points holds for these tasks. Too few moved together to know of others.")

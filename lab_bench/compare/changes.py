@@ -142,7 +142,8 @@ class _Verdicts:
             why = f"{zeroed[0].outcome.replace('_', ' ').capitalize()}. {zeroed[0].detail}" if zeroed else ""
             return Side(earned=earned, judge=None, reasoning=why.strip())
         quote = shown.evidence.found if shown.evidence and shown.evidence.verified else None
-        return Side(earned=earned, judge=shown.judge, reasoning=shown.reasoning, quote=quote)
+        judge = "a person's ruling" if shown.basis == "reviewer" else shown.judge
+        return Side(earned=earned, judge=judge, reasoning=shown.reasoning, quote=quote)
 
 
 def _mean(each: Sequence[Bounds]) -> Bounds:

@@ -71,7 +71,9 @@ class Grading:
                 )
 
         async def consistency() -> None:
-            parts["consistency"] = await self._matters.add(task, files, repeat, session)
+            parts["consistency"] = await self._matters.add(
+                task, submission.attempt.id, files, repeat, session
+            )
 
         await together(*((panel, audit, citations) if outcome == "submitted" else ()), conduct, consistency)
 

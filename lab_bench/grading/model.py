@@ -195,6 +195,9 @@ class MatterGrade(Record):
 
     matter: str
     tasks: tuple[str, ...]
+    attempts: tuple[str, ...] = ()
+    """The ids of the attempts that were judged together. The verdicts lapse when one is replaced."""
+
     criteria: tuple[Criterion, ...]
     panel: Panel
 

@@ -4,7 +4,7 @@ import json
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
@@ -95,10 +95,24 @@ class LoggedAttempt(LoggedSample):
     """A scored sample."""
 
     stub: Stub
+    superseded: tuple["LoggedAttempt", ...] = field(default=(), compare=False, kw_only=True)
+    """In a row: its other grades of the same attempt, whose rulings still count."""
+
+    beside: frozenset[str] | None = field(default=None, compare=False, kw_only=True)
+    """In a row: the ids of all the attempts that stand in it."""
 
     def result(self) -> Result:
         with _reading(self.log):
-            return Result.model_validate(_score_metadata(self.log, self.task, self.epoch)["result"])
+            result = Result.model_validate(_score_metadata(self.log, self.task, self.epoch)["result"])
+        if more := [ruling for other in self.superseded for ruling in other.result().rulings]:
+            rulings = sorted(dict.fromkeys([*more, *result.rulings]), key=lambda each: each.time.timestamp())
+            result = result.model_copy(update={"rulings": tuple(rulings)})
+        matter = result.grade.consistency
+        if matter and self.beside is not None and not self.beside.issuperset(matter.attempts):
+            result = result.model_copy(
+                update={"grade": result.grade.model_copy(update={"consistency": None})}
+            )
+        return result
 
     def submission(self) -> Submission:
         return super().submission() or Submission(attempt=self.result().attempt)

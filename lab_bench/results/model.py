@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import JsonValue
 
 from lab_bench.agent.submission import Attempt
-from lab_bench.grading.model import Grade, Graders
+from lab_bench.grading.model import Category, Grade, Graders
 from lab_bench.records import Record
 from lab_bench.taskset.model import LabTask, TaskSpec, area_of
 
@@ -121,6 +121,9 @@ class Ruling(Record):
     reason: str
     sampled: bool = False
     """Whether it was drawn for the random sample, from which alone agreement is measured."""
+
+    category: Category | None = None
+    """A flag's, for when a later auditor misses the statement."""
 
 
 class Result(Record):

@@ -1,5 +1,6 @@
 """What the optional keys add to a score: points and tiers, conduct, and the consistency veto."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -7,7 +8,7 @@ from fractions import Fraction
 from lab_bench.grading.model import MatterGrade, Panel
 from lab_bench.results.metrics import Bounds
 from lab_bench.results.model import Result
-from lab_bench.taskset.model import Criterion
+from lab_bench.taskset.model import Criterion, Tier
 
 FAULTY_CITATIONS = ("fabricated", "stitched", "misgrounded")
 
@@ -57,7 +58,7 @@ def points(result: Result) -> Points:
             if score >= Fraction(str(tier.min_points))
             and (tier.max_fabrications is None or found <= tier.max_fabrications)
         ]
-        return max(reached, key=lambda tier: tier.min_points).name if reached else None
+        return max(reached, key=_height).name if reached else None
 
     best = tier_at(net.high, fabrications)
     worst = tier_at(net.low, float("inf") if audit_open else fabrications)
@@ -71,6 +72,11 @@ def points(result: Result) -> Points:
         tier=best if best == worst else None,
         awaiting=tuple(name for name in by_id if name in awaiting),
     )
+
+
+def _height(tier: Tier) -> tuple[float, float]:
+    """Of two tiers with the same points, the one that allows fewer fabrications is higher."""
+    return tier.min_points, -math.inf if tier.max_fabrications is None else -tier.max_fabrications
 
 
 def _earned(criteria: Sequence[Criterion], panel: Panel, judges: int) -> Bounds:

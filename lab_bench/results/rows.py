@@ -129,10 +129,24 @@ def _row(runs: list[list[Log]]) -> Row:
         batch=any(log.info.batch for log in logs),
         tasks_dir=info.tasks_dir,
         tasks=tasks,
-        entries=tuple(entries),
+        entries=_related(entries, logs),
         created=logs[0].info.created,
         logs=tuple(log.location for log in logs),
     )
+
+
+def _related(entries: Sequence[Entry], logs: Sequence[Log]) -> tuple[Entry, ...]:
+    """Tell each attempt what else the row holds that bears on its result."""
+    grades: dict[tuple[str, str], list[LoggedAttempt]] = defaultdict(list)
+    for attempt in (attempt for log in logs for attempt in log.attempts):
+        grades[attempt.task, attempt.stub.attempt_id].append(attempt)
+    standing = frozenset(entry.logged.stub.attempt_id for entry in entries if entry.logged)
+
+    def related(logged: LoggedAttempt) -> LoggedAttempt:
+        others = tuple(each for each in grades[logged.task, logged.stub.attempt_id] if each != logged)
+        return replace(logged, superseded=others, beside=standing)
+
+    return tuple(replace(entry, logged=entry.logged and related(entry.logged)) for entry in entries)
 
 
 def _standing(attempts: list[LoggedAttempt]) -> Sequence[LoggedAttempt | None]:

@@ -111,6 +111,7 @@ def flags_to_rule_on(result: Result) -> list[Flag]:
         return flags
     listed, number = {flag_subject(result, flag) for flag in flags}, len(result.grade.audit.flags)
     files = {_setting(result, file): file for file in result.grade.deliverables}
+    standing = standing_rulings(result)
     for each in _ruled_statements(result):
         file = files.get(each.setting)
         if file is None or str(each) in listed or not each.stands_in(file.text):
@@ -120,7 +121,7 @@ def flags_to_rule_on(result: Result) -> list[Flag]:
             Flag(
                 number=number,
                 status="dismissed",
-                category="unsupported",
+                category=standing[str(each)].category or "unsupported",
                 severity="minor",
                 listed_severity="minor",
                 claim=Evidence(quote=words, file=file.name, span=(each.start, each.end), found=words),

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from lab_bench.grading.model import Flag, Ungraded, Verdict
+from lab_bench.grading.model import Category, Flag, Ungraded, Verdict
 from lab_bench.records import digest
 from lab_bench.results.model import Result
 from lab_bench.results.rulings import Decision, criterion_subject, flag_subject, flags_to_rule_on
@@ -35,6 +35,12 @@ class Item:
     @property
     def label(self) -> str:
         return f"Criterion {self.criterion.id}" if self.criterion else "Flag"
+
+    @property
+    def category(self) -> Category | None:
+        """A fabrication, if any flag calls it one: only that costs points."""
+        categories = [flag.category for flag in self.flags]
+        return "fabrication" if "fabrication" in categories else next(iter(categories), None)
 
     @property
     def choices(self) -> dict[str, Decision]:

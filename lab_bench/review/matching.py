@@ -85,6 +85,7 @@ def _rule(
                 time=now,
                 reason=row.reason,
                 sampled=sampled,
+                category=item.category,
             )
         )
         matched.new[logged].append(earlier[-1])

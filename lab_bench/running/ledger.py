@@ -48,6 +48,11 @@ def saved_in(logged: LoggedSample) -> Saved | None:
     return Saved(submission=submission, messages=sample.messages)
 
 
+def _work(attempt_id: str) -> str:
+    """An outside attempt's id is its files, then its folder. The same files are not paid for twice."""
+    return attempt_id.partition("-")[0]
+
+
 def journal_dir(out: str) -> Path:
     """Beside the logs, unless those are on S3, where a line can't be appended to a file."""
     return user_state_path("lab-bench") / "journals" / digest(out) if "://" in out else Path(out) / ".journal"
@@ -77,7 +82,7 @@ class Ledger:
         for log in logs:
             self._logs[log.location] = log.attempts
             for logged in log.attempts:
-                self._grades[logged.stub.attempt_id].append(logged)
+                self._grades[_work(logged.stub.attempt_id)].append(logged)
             for sample in log.unscored:
                 self._unscored[sample.task].append(sample)
 
@@ -98,7 +103,7 @@ class Ledger:
         rulings: list[Ruling] = []
         prices: dict[str, Price] = {}
         scored = [each for each in self._slots[task.id, epoch] if isinstance(each, LoggedAttempt)]
-        grades = dict.fromkeys([*scored, *self._grades[attempt_id]])
+        grades = dict.fromkeys([*scored, *self._grades[_work(attempt_id)]])
         for logged in grades:
             result = logged.result()
             rulings += [ruling for ruling in result.rulings if ruling not in rulings]

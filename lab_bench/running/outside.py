@@ -1,6 +1,7 @@
 """Deliverables made elsewhere, in a folder for each task."""
 
 import json
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -46,7 +47,9 @@ class _Metrics(Record):
 class Outside:
     """A folder of `<task id>/<file>` or `<task id>/output/<file>`. Every fault in it is found at once."""
 
-    def __init__(self, root: Path, tasks: Sequence[LabTask]) -> None:
+    def __init__(self, root: Path, tasks: Sequence[LabTask], tasks_dir: Path | None = None) -> None:
+        # Equal files in two folders are two attempts. A project that is moved whole keeps its attempts.
+        self._place = digest(os.path.relpath(root, tasks_dir or root))[:8]
         self.folders = {task.id: folder for task in tasks if (folder := _descend(root, task.id))}
         if not self.folders and len(tasks) == 1 and any(_candidates(root, tasks[0])[0].values()):
             self.folders = {tasks[0].id: root}
@@ -71,12 +74,12 @@ class Outside:
         folder = self.folders.get(task.id)
         if folder is None:
             detail = "The submissions have no folder for this task."
-            return Submission(attempt=Attempt(id=digest(task.id), outcome="no_deliverable", detail=detail))
+            return Submission(attempt=Attempt(id=self._id(task, {}), outcome="no_deliverable", detail=detail))
         paths, misses = _candidates(folder, task)
         files = {name: path.read_bytes() for name, path in paths.items()}
         metrics = _metrics(folder)
         attempt = Attempt(
-            id=digest(task.id, files),
+            id=self._id(task, files),
             outcome="submitted",
             near_misses=misses,
             closed_book=task.spec.closed_book,
@@ -85,6 +88,9 @@ class Outside:
             calls=metrics.calls,
         )
         return Submission(attempt=attempt, files=files)
+
+    def _id(self, task: LabTask, files: dict[str, bytes]) -> str:
+        return f"{digest(task.id, files)}-{self._place}"
 
 
 def holds_deliverables(root: Path, tasks: Sequence[LabTask]) -> bool:

@@ -39,7 +39,12 @@ def graded_entrants(
     if f"{out}/".startswith(f"{source}/") or any(log.location.rpartition("/")[0] == out for log in logs):
         raise InputError(f"{out}: --out must lie outside the run that is graded, which is left as it is.")
     # A run that was graded several times over holds each row once for each grading.
-    rows = list({row.subject.model_dump_json(): row for row in rows_of(logs)}.values())
+    found = rows_of(logs)
+    rows = list({row.subject.model_dump_json(): row for row in found}.values())
+    kept = {attempt for row in rows for attempt in _finished(row)}
+    for row in found:
+        if _finished(row) - kept:
+            warn(f"{row.name} has other work too, which is left out. To grade that, give {row.logs[-1]}")
     if name and len(rows) > 1:
         raise InputError(
             f"{source} holds {len(rows)} rows, and --name can name only one. Give one of its logs."
@@ -47,12 +52,16 @@ def graded_entrants(
     return [_again(setup, row, logs, budget, name) for row in rows]
 
 
+def _finished(row: Row) -> set[str]:
+    return {e.logged.stub.attempt_id for e in row.entries if e.logged and e.logged.stub.finished}
+
+
 def _outside(
     setup: Setup, root: Path, out: str, budget: Budget, name: str | None, warn: Callable[[str], None]
 ) -> Entrant:
     if not root.is_dir():
         raise InputError(f"{root}: neither a lab-bench log nor a folder of deliverables.")
-    outside = Outside(root, setup.planned)
+    outside = Outside(root, setup.planned, setup.root)
     for task in setup.planned:
         if (folder := outside.folders.get(task.id)) and not named(task) and Path(out).is_relative_to(folder):
             raise InputError(

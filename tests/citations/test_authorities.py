@@ -100,6 +100,8 @@ def test_a_real_name_with_a_number_that_is_not_its_own_is_stitched_once(check, t
         "See Zeller v. Quill and Sons Refrig. Co., No. 21-cv-12, 2021 WL 123456, at *3.",
         "Zeller v. Quill, 999 A.3d 1, held that the statute does not apply.",
         "The covenant does not apply. Zeller v. Quill, 999 A.3d 1.",
+        "Zeller v. Quill, 999 A.3d 1, did not apply blue-pencilling to a covenant.",
+        "See Zeller v. Quill, 999 A.3d 1 (reversing because the decision is incorrect).",
         "参见（2021）京02民终999号判决。",
     ],
 )
@@ -149,6 +151,11 @@ def test_a_case_that_the_work_disowns_costs_nothing(check, text):
     assert "The work itself doubts it" in citation.reasoning
 
 
+def test_disowning_the_next_case_does_not_excuse_the_one_before(check):
+    text = "See Zeller v. Quill, 999 A.3d 1. They cite Okafor v. Lindgren, 938 A.3d 77, but that case does not apply."
+    assert statuses(check(text, **COMPLETE)) == ["fabricated", "verified"]
+
+
 @pytest.mark.parametrize(
     "given",
     [
@@ -167,6 +174,8 @@ def test_a_case_that_may_come_from_the_record_is_never_fabricated(check, given):
         "We would file Verity Orthotics, Inc. v. O'Hara next week.",
         "## Fixed v. Floating Rates",
         "Our Buyout v. Sublease table shows that a buyout costs more than a sublease.",
+        "We compared Option A v. Option B.",
+        "See Thorne v Albion Water plc [2020] AC 154. It is old. See Thorne [2020] AC 154 at [85].",
         "See Marlowe v. Jenkins, 902 A.3d 114.",
         "See Marlowe v. Tessaro, 2009 WL 123456.",
     ],

@@ -198,6 +198,8 @@ def test_rulings_count_only_when_asked_for(version):
     version("v2", failing(0), edit=overruled)
     assert compared()[0]["verdict"] == "regressed"
     assert compared("--reviewed")[0]["verdict"] == "no clear change"
+    version("v0", failing(0))
+    assert "a person's ruling" in run("v0", "v2", "--reviewed").stdout
 
 
 def test_other_graders_are_refused_with_the_command_that_mends_it(version):

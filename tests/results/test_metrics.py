@@ -71,3 +71,11 @@ def test_a_fabrication_costs_points_and_the_top_tier():
     clean, invented = (points(make_result(task, flags=f)) for f in ([], [(*MINOR, "fabrication")]))
     assert (clean.net, clean.tier) == (exactly(2), "Ready")
     assert (invented.net, invented.tier) == (exactly(3, 2), "Draft")
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_of_two_tiers_with_the_same_points_the_stricter_is_higher(step):
+    tiers = [{"name": "Usable", "min_points": 1}, {"name": "Clean", "min_points": 1, "max_fabrications": 0}]
+    task = make_task("a", 1, tiers=tiers[::step])
+    reached = [points(make_result(task, flags=flags)).tier for flags in ([], [(*MINOR, "fabrication")])]
+    assert reached == ["Clean", "Usable"]

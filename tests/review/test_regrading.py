@@ -4,6 +4,7 @@ import pytest
 from inspect_ai.log import read_eval_log
 
 from lab_bench.results.metrics import attempt_metrics, tally
+from lab_bench.results.points import points
 from lab_bench.results.rulings import reviewed, rulings_in_force
 from tests.review.books import BOOK, fill, lines
 from tests.support.loopback import Reply
@@ -26,8 +27,8 @@ CRITERIA = [criterion("C-1", reserved=True), criterion("C-2")]
 
 @pytest.fixture
 def grade(cli, server):
-    def graded(work, out, *, quotes=(CLAIM,), judge=JUDGES[0], auditor=AUDITOR):
-        server.respond.flags = lambda _: [flag(quote) for quote in quotes]
+    def graded(work, out, *, quotes=(CLAIM,), judge=JUDGES[0], auditor=AUDITOR, **keys):
+        server.respond.flags = lambda _: [flag(quote, **keys) for quote in quotes]
         ran = cli("grade", "tasks", work, "--out", out, "--judge", judge, "--auditor", auditor)
         assert ran.status == 0, ran.err
         return result(out)
@@ -39,8 +40,8 @@ def grade(cli, server):
 
 @pytest.fixture
 def rule(cli, grade):
-    def ruled(on_the_flag="dismissed"):
-        grade("work", "run")
+    def ruled(on_the_flag="dismissed", **keys):
+        grade("work", "run", **keys)
         cli("review", "export", "run", "--sample", 0)
         fill(lambda line: on_the_flag if line["Item"] == "Flag" else "pass")
         assert cli("review", "import", BOOK, "run").status == 0
@@ -112,6 +113,22 @@ def test_an_error_that_a_lawyer_upheld_stands_though_the_next_auditor_misses_it(
     fill(lambda line: "dismissed" if line["Item"] == "Flag" else None, "again.xlsx")
     cli("review", "import", "again.xlsx", "again")
     assert scores(result("again")) == (1, 1)
+
+
+def test_an_upheld_fabrication_costs_points_though_the_next_auditor_misses_it(rule, grade):
+    write_task("tasks", criteria=CRITERIA, fabrication_deduction=0.5)
+    rule("material", category="fabrication")
+    again = grade("run", "again", quotes=[], auditor=JUDGES[1])
+    assert (points(again).net.value, points(reviewed(again)).net.value) == (1, 1.5)
+
+
+@pytest.mark.parametrize("order", [("run", "later"), ("later", "run")])
+def test_rulings_count_when_a_later_grade_of_the_same_work_joins_the_row(cli, rule, grade, order):
+    rule()
+    grade("work", "later")
+    cli("report", *order, "--out", "both/report")
+    (row,) = leaderboard("both")
+    assert (row["gated_all_pass"], row["reviewed"]["gated_all_pass"]) == (0, 1)
 
 
 def test_an_upheld_error_that_is_quoted_quite_differently_counts_once(rule, grade):

@@ -1,5 +1,6 @@
 import json
 import re
+import shutil
 from collections import Counter
 from pathlib import Path
 
@@ -128,6 +129,34 @@ def test_folders_that_share_a_name_are_one_row_only_if_the_user_says_so(cli, tmp
     assert sorted(row["all_pass"] for row in leaderboard("both")) == passes
 
 
+@pytest.mark.parametrize("same", [{"memo.md": "The rent is not known."}, {}])
+def test_repeats_that_came_out_alike_each_count(cli, tmp_path, same):
+    write_task(tmp_path / "tasks", criteria=[criterion("rent", check={"amount": "$240,000"})])
+    for repeat, files in enumerate([same, same, {"memo.md": MEMO}]):
+        work = write_work(tmp_path / f"try{repeat}", files=files or {"notes.md": "No memo."})
+        cli("grade", "tasks", work, "--profile", "offline", "--name", "ours", "--out", f"runs/{repeat}")
+    cli("report", "runs", "--out", "all/report")
+    assert leaderboard("all")[0]["all_pass"] == pytest.approx(1 / 3)
+
+
+def test_a_copy_of_graded_deliverables_costs_no_call(server, cli, tasks, work):
+    cli("grade", tasks, work, *GRADERS, "--out", "run")
+    server.requests.clear()
+    assert cli("grade", tasks, shutil.copytree(work, "copy"), *GRADERS, "--out", "run").status == 0
+    assert (server.requests, len(leaderboard("run"))) == ([], 2)
+
+
+def test_work_that_a_regrade_leaves_out_is_named(server, cli, tasks, work):
+    cli("grade", tasks, work, "--profile", "offline", "--out", "runs/one")
+    cli("grade", tasks, work, *GRADERS, "--out", "runs/two")
+    assert "left out" not in cli("grade", tasks, "runs", *GRADERS, "--out", "again").err
+    write_work(work, "tax/c", {"memo.md": "Changed."})
+    cli("grade", tasks, work, *GRADERS, "--out", "runs/two")
+    assert (
+        "has other work too, which is left out" in cli("grade", tasks, "runs", *GRADERS, "--out", "third").err
+    )
+
+
 def test_sources_that_cannot_be_read_are_named_before_any_call(server, cli, tmp_path):
     torn = {"lease.docx": b"PK\x03\x04 torn"}
     write_task(tmp_path / "some", documents=torn | {"note.txt": MEMO})
@@ -240,13 +269,17 @@ def test_a_dry_run_needs_no_key_spends_nothing_and_foresees_the_calls(
     assert re.findall(r"(\S+): exceeds the window of the auditor", said) == ["tax/c"]
 
 
-def test_one_inconsistency_across_a_matters_tasks_vetoes_the_version(server, cli, tmp_path):
+@pytest.fixture
+def suit(server, tmp_path):
     one_name = criterion("one-name", kind="consistency")
     write_task(tmp_path / "tasks", "suit/advice", criteria=[criterion("C-1"), one_name], matter="suit")
     write_task(tmp_path / "tasks", "suit/claim", criteria=1, matter="suit")
     server.respond = Cast(
         fails=lambda request, _: "Larkspur Ltd" in request.text and "Lakespur Ltd" in request.text
     )
+
+
+def test_one_inconsistency_across_a_matters_tasks_vetoes_the_version(server, suit, cli, tmp_path):
     for version, name in (("v1", "Larkspur Ltd"), ("v2", "Lakespur Ltd")):
         write_work(tmp_path / version, "suit/advice", {"memo.md": "For Larkspur Ltd."})
         write_work(tmp_path / version, "suit/claim", {"memo.md": f"By {name}."})
@@ -262,3 +295,20 @@ def test_one_inconsistency_across_a_matters_tasks_vetoes_the_version(server, cli
     server.requests.clear()
     assert cli("grade", "tasks", "run-v2", *GRADERS, "--out", "again").status == 0
     assert server.requests == []
+
+
+@pytest.mark.parametrize("edited", ["suit/advice", "suit/claim"])
+def test_a_matter_is_open_again_once_some_of_its_work_is_replaced(suit, cli, tmp_path, edited):
+    for name in ("suit/advice", "suit/claim"):
+        write_work(tmp_path / "work", name, {"memo.md": "For Larkspur Ltd."})
+    for out in ("base", "run"):
+        cli("grade", "tasks", "work", *GRADERS, "--out", out)
+    write_work(tmp_path / "work", edited, {"memo.md": "For Lakespur Ltd."})
+    cli("grade", "tasks", "work", *GRADERS, "--id", edited, "--out", "run")
+    compared = cli("compare", "base", "run", "--json")
+    assert compared.status == 1
+    assert any(
+        "consistency of suit is judged only when" in note for note in json.loads(compared.out)["notes"]
+    )
+    cli("grade", "tasks", "work", *GRADERS, "--out", "run")
+    assert json.loads(cli("compare", "base", "run", "--json").out)["verdict"] == "vetoed"

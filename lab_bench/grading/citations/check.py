@@ -38,6 +38,10 @@ class _Authority:
     finding: Finding
     forms: list[Mention] = field(default_factory=list)
 
+    def is_repeated_by(self, mention: Mention) -> bool:
+        """A number alone says nothing that its full citation didn't."""
+        return not mention.name and set(mention.numbers) <= {n for form in self.forms for n in form.numbers}
+
     def takes(self, mention: Mention, finding: Finding) -> bool:
         if finding.case and self.finding.case:
             return str(finding.case) == str(self.finding.case)
@@ -201,6 +205,7 @@ class _Check:
                 authorities.append(same := _Authority(mention, finding))
             elif finding.status == "stitched" != same.finding.status or (
                 mention.numbers
+                and not (finding.status == "not_found" and same.is_repeated_by(mention))
                 and _GRAVEST_FIRST.index(finding.status) < _GRAVEST_FIRST.index(same.finding.status)
             ):
                 same.mention, same.finding = mention, finding

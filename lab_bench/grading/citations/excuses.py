@@ -14,8 +14,13 @@ _CASE = r"(?:case|citation|cite|decision|authority|opinion)"
 _UNABLE = rf"(?:(?:could|can|ca|did|have|has){_NOT}(?: been able to)?|unable to) (?:independently )?"
 _FIND = r"(?:find|found|locate|located|verify|verified|confirm|confirmed)"
 _UNREAL = r"(?:fabricated|fictitious|invented|made up|non-?existent|hallucinated|fake|miscited|mis-cited)"
+# With an object, "did not apply" tells what the court did.
+_APPLY = (
+    r"apply(?! *\w)|apply (?=(?:here|to|in|on|at|as|for|and|but|or|so|because|since|given|under|where|when|if|unless"
+    r"|either|outside|beyond|after|before|any|\w+ly)\b)"
+)
 _DENIED = (
-    rf"(?:(?:does|did){_NOT} (?:(?:appear|seem) to )?(?:exist|apply)(?! (?:the|a|an)\b)|{_UNABLE}be {_FIND}"
+    rf"(?:(?:does|did){_NOT} (?:(?:appear|seem) to )?(?:exist|{_APPLY})|{_UNABLE}be {_FIND}"
     rf"|(?:is|was|appears to be|seems to be|may be) (?:an? )?(?:{_UNREAL}|inapplicable|inapposite|wrong|incorrect)"
     rf"|is{_NOT} (?:an? )?(?:real|genuine|applicable|among|one of the authorities))"
 )
@@ -34,6 +39,9 @@ _BEFORE = re.compile(
     r"|(?:未能?检索到|未能?查到|无法核实)[^。，\n]{0,30}$",
     re.IGNORECASE,
 )
+_EXPLANATION = re.compile(
+    r"\((?:holding|finding|concluding|reversing|affirming|vacating|remanding|overruling|rejecting)\b[^()]*\)"
+)
 
 
 def disowned(mention: Mention) -> bool:
@@ -42,7 +50,10 @@ def disowned(mention: Mention) -> bool:
     before = without_emphasis(text[max(mention.start - 120, 0) : mention.start])
     if _BEFORE.search(re.sub(" +", " ", before)):
         return True
-    if _AFTER.match(re.sub(" +", " ", without_emphasis(text[mention.end : mention.end + 400]))):
+    after = _EXPLANATION.sub("", without_emphasis(text[mention.end : mention.end + 400]))
+    # What follows the name of another case is about that one.
+    after = after[: next((caption.start for caption in captions_in(after)), None)]
+    if _AFTER.match(re.sub(" +", " ", after)):
         return True
     short = [word.text for party in parties(mention.name) for word in party[:1] if word.telling]
     return any(re.search(rf"\b{re.escape(word)}[*_]* {_DENIED}", text, re.IGNORECASE) for word in short[:1])
@@ -78,7 +89,12 @@ def is_a_heading(mention: Mention) -> bool:
 
 
 def is_a_comparison(mention: Mention) -> bool:
-    """Such as "Lease v. Purchase": the work uses a word of each side as an ordinary one, in lower case."""
+    """Such as "Lease v. Purchase": the work uses a word of each side as an ordinary one, in lower case.
+
+    Or "Option A v. Option B": one word with two labels.
+    """
+    if not mention.numbers and re.fullmatch(r"(\w+) [A-Z\d]{1,3} vs?\.? \1 [A-Z\d]{1,3}\.?", mention.name):
+        return True
     sides = parties(mention.name)
     return (
         not mention.numbers
