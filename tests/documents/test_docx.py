@@ -187,6 +187,12 @@ def test_symbols_capitals_and_superscripts_read_as_they_look():
     assert read(body) == ["☑≥AS IS $5¹"]
 
 
+def test_a_note_mark_set_above_the_line_stays_apart_from_the_figure():
+    high, nudged = '<w:position w:val="6"/>', '<w:position w:val="1"/>'
+    body = paragraph(run("$500"), run("1", high)) + paragraph(run("Due in 30 days", high), run("7", nudged))
+    assert read(body) == ["$500¹", "Due in 30 days7"]
+
+
 def test_an_equation_keeps_its_structure():
     top, bottom = ("<m:r><m:t>" + text + "</m:t></m:r>" for text in ("A+B", "C"))
     assert read(paragraph(f"<m:oMath><m:f><m:num>{top}</m:num><m:den>{bottom}</m:den></m:f></m:oMath>")) == [

@@ -50,6 +50,31 @@ def test_text_in_a_cell_is_judged_against_the_shading_behind_it(ink, cell, whole
     assert read(body) == [f"| {shown} |", "[invisible: After]"]
 
 
+@pytest.mark.parametrize(
+    ("outline", "shown"),
+    [
+        ("", "[invisible: Fee]"),
+        ("<w14:textOutline><w14:noFill/></w14:textOutline>", "[invisible: Fee]"),
+        ("<w14:textOutline><w14:solidFill/></w14:textOutline>", "Fee"),
+    ],
+)
+def test_text_with_no_fill_shows_only_by_its_outline(outline, shown):
+    assert read(paragraph(run("Fee", f"{outline}<w14:textFill><w14:noFill/></w14:textFill>"))) == [shown]
+
+
+@pytest.mark.parametrize(
+    ("style", "shown"),
+    [
+        ("opacity:0", "[hidden: Fee]"),
+        ("opacity: 0.0;", "[hidden: Fee]"),
+        ("opacity:0.08", "Fee"),
+        ("fill-opacity:0", "Fee"),
+    ],
+)
+def test_wholly_transparent_html_is_hidden(style, shown):
+    assert lines(f'<p style="{style}">Fee</p>'.encode(), "a.html", "markup") == [shown]
+
+
 def test_a_nested_table_shows_the_shading_of_the_cell_around_it():
     inner = table([paragraph(run("Fee", WHITE))])
     assert read(table([f"<w:tcPr>{shading('1F3864')}</w:tcPr>{inner}"])) == ["| [inner row: Fee] |"]

@@ -30,7 +30,10 @@ _LIST_TYPES |= {"decimal": "decimal", "decimal-leading-zero": "decimalZero", "no
 _LIST_STYLE = re.compile(r"list-style(?:-type)?\s*:\s*(?:(?:in|out)side\s+)?([\w-]+)")
 _FONT = re.compile(r"font-family\s*:\s*[\"']?([\w ]+)")
 _RAISED = re.compile(r"vertical-align\s*:\s*super")
-_HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|font-size\s*:\s*0(?![.\d])", re.IGNORECASE)
+_HIDDEN = re.compile(
+    r"display\s*:\s*none|visibility\s*:\s*hidden|font-size\s*:\s*0(?![.\d])|(?<!-)opacity\s*:\s*0(?:\.0+)?(?![.\d])",
+    re.IGNORECASE,
+)
 _STRUCK = re.compile(r"text-decoration[^;]{0,60}line-through", re.IGNORECASE)
 _SPACE = re.compile(r"[ \t\n\f]+")
 # Stand-ins, while the page is one string, for the edge of a block and for a heading.

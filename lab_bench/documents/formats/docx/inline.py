@@ -136,7 +136,8 @@ class Inline:
                     self.gaps.append(f"Symbols of an unknown font are shown as {UNKNOWN}")
                 if look.capitals:
                     text = text.upper()
-                text = raised(text) if look.raised else text
+                if look.raised or (look.lifted and len(text) <= 3 and text.isdigit()):
+                    text = raised(text)
                 if tag != _DELETED_TEXT or is_removed(marks):
                     self._text(text, marks)
                 elif self._context.markup:  # A script left out the change around it.

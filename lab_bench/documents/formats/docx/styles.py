@@ -36,8 +36,10 @@ class Look:
     underlined: bool
     capitals: bool
     raised: bool
+    lifted: bool
+    """Set 3 points or more above the line, as a typed note mark is, but a whole line may be too."""
     invisible: bool
-    """Too small to read, or of the colour behind it."""
+    """Too small to read, of the colour behind it, or with neither fill nor outline."""
     symbol_font: str
 
 
@@ -127,13 +129,15 @@ class Styles:
             ground = highlight or final.get("shading") or backdrop.ground
             if ink == "auto" and highlight:  # Word turns it white on dark shading, but not on a highlight.
                 ink = BLACK
+            inkless = final.get("unfilled") and not final.get("outlined")
             self._looks[key] = Look(
                 hidden=bool(final["vanish"]),
                 struck=bool(final["strike"] or final.get("dstrike")),
                 underlined=bool(final.get("u")),
                 capitals=bool(final["caps"]),
                 raised=bool(final.get("raised")),
-                invisible=blends(ink, ground) or bool(final.get("tiny")),
+                lifted=bool(final.get("lifted")),
+                invisible=blends(ink, ground) or bool(final.get("tiny") or inkless),
                 symbol_font=final.get("font", ""),
             )
         return self._looks[key]
@@ -173,6 +177,12 @@ def run_properties(properties: Element | None) -> dict[str, str]:
             found["style"] = child.get(VAL, "")
         elif tag == W + "vertAlign":
             found["raised"] = "on" * (child.get(VAL) == "superscript")
+        elif tag == W + "position":
+            found["lifted"] = "on" * (integer(child.get(VAL)) >= 6)
+        elif tag == W14 + "textFill":
+            found["unfilled"] = "on" * (child.find(W14 + "noFill") is not None)
+        elif tag == W14 + "textOutline":
+            found["outlined"] = "on" * (child.find(W14 + "noFill") is None)
         elif tag == W + "shd":
             found["shading"] = fill_of(child)
     return found
