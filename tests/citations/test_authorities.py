@@ -75,6 +75,7 @@ def test_a_correct_citation_is_verified_once_however_it_is_written(check, text):
         "See Marlowe v. Tessaro, 777 A.2d 5.",
         "See Okafor, 902 A.3d 114.",
         "- Marlowe v. Tessaro — 938 A.3d 77",
+        "| 1 | Marlowe v. Tessaro | 938 A.3d 77 |",
         "See Marlowe v. Tessaro [938 A.3d 77].",
         "See State v. Noakes, 902 A.3d 114.",
         "See Thorne v Albion Water plc [2021] EWCA Civ 99.",
@@ -120,6 +121,8 @@ def test_an_unlisted_case_is_fabricated_once_and_only_where_the_list_is_complete
         "Unlike Marlowe v. Tessaro, Okafor v. Lindgren, 938 A.3d 77, is recent.",
         "See 902 A.3d 114, 938 A.3d 77.",
         "| 902 A.3d 114 | Marlowe v. Tessaro |\n| 938 A.3d 77 | Okafor v. Lindgren |",
+        "| 902 A.3d 114 (2009) | Marlowe v. Tessaro | 938 A.3d 77 | Okafor v. Lindgren |",
+        "| Marlowe v. Tessaro | 902 A.3d 114 | Okafor v. Lindgren | 938 A.3d 77 |",
         "- 902 A.3d 114: Marlowe v. Tessaro\n- 938 A.3d 77: Okafor v. Lindgren",
     ],
 )

@@ -18,6 +18,7 @@ _NAME_TO_NUMBER = re.compile(
 _NEXT_ENTRY = re.compile(r"\|\s*\n|\n\s*[|—–-]")
 """A number in the next row of a table, or the next item of a list, is not this name's."""
 
+_NEXT_CELL = re.compile(r"[^|\n]{0,60}\| *")
 _TO_PARALLEL = re.compile(r"(?:,? (?:at )?[*¶ ]*\d+(?:[-–]\d+)?(?: n\.\s?\d+)?){0,4}\s*[,\[]\s*")
 _YEAR_NEXT = re.compile(r"(?:, [\d–-]+)* \([^()]{0,40}(?:1[6-9]|20)\d\d\)")
 _HISTORY = re.compile(r"(?:denied|granted|dismissed|aff['’]d|rev['’]d|vacated|grounds|in part|mem\.)[\s,]*$")
@@ -54,6 +55,12 @@ def mentions_in(document: Document, authorities: Sequence[Authority]) -> list[Me
         at = bisect_left(starts, caption.end)
         ends = (caption.longest_end, caption.end) if at < len(runs) and at not in named else ()
         end = next((end for end in ends if _joins(text, end, starts[at])), None)
+        # In a row that runs number, name, number, name, the next cell's number is another case's.
+        follows = (
+            at and at - 1 not in named and _NEXT_CELL.fullmatch(text, runs[at - 1][-1].end, caption.start)
+        )
+        if follows and end and "|" in text[end : starts[at]]:
+            end = None
         name = _words(text, caption.start, end or caption.end)
         if end:
             named.add(at)
