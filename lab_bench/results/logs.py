@@ -25,7 +25,7 @@ from lab_bench.errors import InputError
 from lab_bench.records import Record, digest
 from lab_bench.results.explain import explain
 from lab_bench.results.metrics import METRICS, Tally, attempt_metrics, tally
-from lab_bench.results.model import Result, RunInfo, Subject
+from lab_bench.results.model import Result, RunInfo, Subject, merged_rulings
 
 SCORER = "lab_scorer"
 RUN_KEY = "lab_bench"
@@ -105,8 +105,7 @@ class LoggedAttempt(LoggedSample):
         with _reading(self.log):
             result = Result.model_validate(_score_metadata(self.log, self.task, self.epoch)["result"])
         if more := [ruling for other in self.superseded for ruling in other.result().rulings]:
-            rulings = sorted(dict.fromkeys([*more, *result.rulings]), key=lambda each: each.time.timestamp())
-            result = result.model_copy(update={"rulings": tuple(rulings)})
+            result = result.model_copy(update={"rulings": merged_rulings([*more, *result.rulings])})
         matter = result.grade.consistency
         if matter and self.beside is not None and not self.beside.issuperset(matter.attempts):
             result = result.model_copy(

@@ -1,5 +1,6 @@
 """What a log holds: a `RunInfo` in its header, and a `Result` with each sample's score."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Literal
 
@@ -124,6 +125,11 @@ class Ruling(Record):
 
     category: Category | None = None
     """A flag's, for when a later auditor misses the statement."""
+
+
+def merged_rulings(rulings: Iterable[Ruling]) -> tuple[Ruling, ...]:
+    """Those of several grades, as a result holds them: each once, and the oldest first."""
+    return tuple(sorted(dict.fromkeys(rulings), key=lambda ruling: ruling.time.timestamp()))
 
 
 class Result(Record):

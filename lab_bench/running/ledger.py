@@ -15,7 +15,8 @@ from lab_bench.agent.submission import Submission
 from lab_bench.grading.session import Answer
 from lab_bench.records import Record, digest
 from lab_bench.results.logs import ANSWERS_KEY, SUBMISSION_KEY, Log, LoggedAttempt, LoggedSample
-from lab_bench.results.model import Price, Ruling, Subject
+from lab_bench.results.model import Price, Ruling, Subject, merged_rulings
+from lab_bench.running.outside import work_of
 from lab_bench.taskset import LabTask
 
 JOURNAL_VERSION = 1
@@ -48,11 +49,6 @@ def saved_in(logged: LoggedSample) -> Saved | None:
     return Saved(submission=submission, messages=sample.messages)
 
 
-def _work(attempt_id: str) -> str:
-    """An outside attempt's id is its files, then its folder. The same files are not paid for twice."""
-    return attempt_id.partition("-")[0]
-
-
 def journal_dir(out: str) -> Path:
     """Beside the logs, unless those are on S3, where a line can't be appended to a file."""
     return user_state_path("lab-bench") / "journals" / digest(out) if "://" in out else Path(out) / ".journal"
@@ -82,7 +78,7 @@ class Ledger:
         for log in logs:
             self._logs[log.location] = log.attempts
             for logged in log.attempts:
-                self._grades[_work(logged.stub.attempt_id)].append(logged)
+                self._grades[work_of(logged.stub.attempt_id)].append(logged)
             for sample in log.unscored:
                 self._unscored[sample.task].append(sample)
 
@@ -103,10 +99,10 @@ class Ledger:
         rulings: list[Ruling] = []
         prices: dict[str, Price] = {}
         scored = [each for each in self._slots[task.id, epoch] if isinstance(each, LoggedAttempt)]
-        grades = dict.fromkeys([*scored, *self._grades[_work(attempt_id)]])
+        grades = dict.fromkeys([*scored, *self._grades[work_of(attempt_id)]])
         for logged in grades:
             result = logged.result()
-            rulings += [ruling for ruling in result.rulings if ruling not in rulings]
+            rulings += result.rulings
             if result.attempt.id == attempt_id:
                 prices = result.prices | prices
         # The verdicts on a matter's consistency are kept with whichever of its tasks ended last.
@@ -128,8 +124,9 @@ class Ledger:
             answers |= logged.store().get(ANSWERS_KEY, {})
         for name in names:
             answers |= {line["key"]: line["answer"] for line in self._lines(name, epoch) if "key" in line}
-        rulings.sort(key=lambda ruling: ruling.time.timestamp())
-        return Earlier.model_validate({"answers": answers, "rulings": rulings, "prices": prices})
+        return Earlier.model_validate(
+            {"answers": answers, "rulings": merged_rulings(rulings), "prices": prices}
+        )
 
     def save_attempt(self, task: str, epoch: int, saved: Saved) -> None:
         self._append(task, epoch, {"attempt": saved.model_dump(mode="json")})

@@ -93,6 +93,11 @@ class Outside:
         return f"{digest(task.id, files)}-{self._place}"
 
 
+def work_of(attempt_id: str) -> str:
+    """An id without the folder that `Outside` adds, so that the same files are not paid for twice."""
+    return attempt_id.partition("-")[0]
+
+
 def holds_deliverables(root: Path, tasks: Sequence[LabTask]) -> bool:
     """Whether a folder has work for the tasks, whatever logs lie beside it."""
     if not root.is_dir():
