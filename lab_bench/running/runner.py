@@ -61,7 +61,8 @@ def open_ledgers(entrants: Sequence[Entrant], out: str) -> list[Log]:
 
 def execute(entrants: Sequence[Entrant], out: str, contestant: Contestant | None = None) -> Ended:
     """Make only the attempts and grading calls that `out` lacks."""
-    logs, run_id = open_ledgers(entrants, out), digest(out)
+    logs = open_ledgers(entrants, out)
+    run_id = _run_id(out, logs)
     waiting = [entrant for entrant in entrants if not _done(entrant, logs, run_id)]
     if not waiting:
         return Ended({})
@@ -103,6 +104,12 @@ def execute(entrants: Sequence[Entrant], out: str, contestant: Contestant | None
             )
     cancelled = len(written) < len(waiting) or any(log.status in ("cancelled", "started") for log in written)
     return Ended(progress.unresolved(), interrupted=cancelled, unfinished=progress.unfinished)
+
+
+def _run_id(out: str, logs: Sequence[Log]) -> str:
+    """A folder that holds one run goes on with it, wherever it was begun. Gathered runs stay apart."""
+    held = {log.info.run_id for log in logs if log.info.run_id and log.run[0] == out}
+    return held.pop() if len(held) == 1 else digest(out)
 
 
 def _sandbox(entrants: Sequence[Entrant], contestant: Contestant | None) -> SandboxEnvironmentSpec | None:

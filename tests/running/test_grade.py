@@ -312,3 +312,19 @@ def test_a_matter_is_open_again_once_some_of_its_work_is_replaced(suit, cli, tmp
     )
     cli("grade", "tasks", "work", *GRADERS, "--out", "run")
     assert json.loads(cli("compare", "base", "run", "--json").out)["verdict"] == "vetoed"
+
+
+@pytest.mark.parametrize("selection", [(), ("--id", "suit/claim")])
+@pytest.mark.parametrize("relocate", [shutil.move, shutil.copytree])
+def test_a_moved_run_goes_on_as_the_same_run(server, suit, cli, tmp_path, relocate, selection):
+    for name in ("suit/advice", "suit/claim"):
+        write_work(tmp_path / "work", name, {"memo.md": "For Larkspur Ltd."})
+    assert cli("grade", "tasks", "work", *GRADERS, "--out", "run").status == 0
+    relocate("run", "moved")
+    assert cli("grade", "tasks", "work", *GRADERS, "--out", "moved").status == 0
+    logs = len(list(Path("moved").glob("*.eval")))
+
+    write_work(tmp_path / "work", "suit/claim", {"memo.md": "For Larkspur Ltd. or Lakespur Ltd."})
+    cli("grade", "tasks", "work", *GRADERS, *selection, "--out", "moved")
+    (row,) = leaderboard("moved")
+    assert (row["attempts"], row["gated_all_pass"], logs) == (2, 0.5, 1)
