@@ -136,6 +136,8 @@ def comparison(folder, scratch):
         profile = f"-env:UserInstallation={(scratch / 'profile').as_uri()}"
         command = ["soffice", profile, "--headless", "--convert-to", export, "--outdir", target, path]
         subprocess.run(command, capture_output=True, check=True)
+        if not target.exists():
+            sys.exit(f"{path}: LibreOffice wrote no text. The comparison needs both Writer and Calc.")
         theirs = words(" ".join(file.read_text(encoding="utf-8-sig") for file in target.iterdir()))
         missing = theirs - words(read_document(path.read_bytes(), path.name, "markup").text)
         if missing:
