@@ -136,14 +136,18 @@ class Log:
     """The index of one log."""
 
     location: str
-    run: tuple[str, str]
-    """Equal for a log and those that resume or retry it."""
+    run: str
+    """Within a folder, equal for a log and those that resume or retry it."""
 
     info: RunInfo
     epochs: int
     attempts: tuple[LoggedAttempt, ...]
     unscored: tuple[LoggedSample, ...] = ()
     """Samples that were cancelled, or run with `--no-score`. They may hold finished work and graders' replies."""
+
+    @property
+    def folder(self) -> str:
+        return self.location.rpartition("/")[0]
 
 
 def read_logs(run: str | Path) -> list[Log]:
@@ -194,7 +198,7 @@ def _read_log(location: str) -> Log | None:
         # Inspect's own ways of choosing some of the tasks.
         chosen = set(header.eval.dataset.sample_ids or ())
         info = info.model_copy(update={"tasks": tuple(task for task in info.tasks if task.id in chosen)})
-    run = (location.rpartition("/")[0], info.run_id or header.eval.task_id)
+    run = info.run_id or header.eval.task_id
     return Log(location, run, info, header.eval.config.epochs or 1, tuple(attempts), tuple(unscored))
 
 

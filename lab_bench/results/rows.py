@@ -65,7 +65,7 @@ def rows_of(logs: Sequence[Log]) -> list[Row]:
     """Within a run, a later log overrides an earlier. Across runs, different attempts are repeats."""
     runs: dict[str, list[Log]] = defaultdict(list)
     for log in logs:
-        runs[digest(log.run, log.info.subject, log.info.graders)].append(log)
+        runs[digest(log.folder, log.run, log.info.subject, log.info.graders)].append(log)
     alike: dict[str, list[list[Log]]] = defaultdict(list)
     for run in runs.values():
         alike[digest(run[0].info.subject, run[0].info.graders, _planned(run))].append(run)

@@ -31,12 +31,12 @@ def graded_entrants(
         raise InputError(f"{source}: no such file or folder. Give a folder of deliverables, or a run.")
     logs = read_logs(source)
     if not logs or ("://" not in source and holds_deliverables(Path(source), setup.planned)):
-        if any(log.location.rpartition("/")[0] != out for log in logs):
+        if any(log.folder != out for log in logs):
             warn(
                 f"{source} holds runs too, but its files are graded. To grade a run again, give its own folder."
             )
         return [_outside(setup, Path(source), out, budget, name, warn)]
-    if f"{out}/".startswith(f"{source}/") or any(log.location.rpartition("/")[0] == out for log in logs):
+    if f"{out}/".startswith(f"{source}/") or any(log.folder == out for log in logs):
         raise InputError(f"{out}: --out must lie outside the run that is graded, which is left as it is.")
     # A run that was graded several times over holds each row once for each grading.
     found = rows_of(logs)

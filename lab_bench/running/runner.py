@@ -108,7 +108,7 @@ def execute(entrants: Sequence[Entrant], out: str, contestant: Contestant | None
 
 def _run_id(out: str, logs: Sequence[Log]) -> str:
     """A folder that holds one run goes on with it, wherever it was begun. Gathered runs stay apart."""
-    held = {log.info.run_id for log in logs if log.info.run_id and log.run[0] == out}
+    held = {log.info.run_id for log in logs if log.info.run_id and log.folder == out}
     return held.pop() if len(held) == 1 else digest(out)
 
 
