@@ -1,6 +1,7 @@
 PYTHON ?= $(shell command -v python3.11 || command -v python3)
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+PIP := $(BIN)/python -m pip
+INSTALL := $(PIP) install --quiet --constraint constraints.txt --editable
 
 .PHONY: demo test lint install pins
 
@@ -20,8 +21,8 @@ install: .venv/dev
 # Rewrites constraints.txt with the versions that a fresh install takes today.
 pins:
 	$(PYTHON) -m venv --clear .venv
-	$(BIN)/python -m pip install --quiet --editable '.[dev]'
-	$(BIN)/python -m pip freeze --exclude-editable > constraints.txt
+	$(PIP) install --quiet --editable '.[dev]'
+	$(PIP) freeze --exclude-editable > constraints.txt
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
